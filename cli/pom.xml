@@ -107,6 +107,13 @@
         </dependency>
         <dependency>
           <groupId>io.coppice</groupId>
+          <artifactId>coppice-storage</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.coppice</groupId>
           <artifactId>coppice-cluster</artifactId>
           <version>${project.version}</version>
           <type>test-jar</type>

@@ -1,4 +1,4 @@
-// ClickHouse's statements about dictionaries, functions, profiles and the upkeep of tables.
+// ClickHouse's statements about dictionaries, functions, profiles, disks and the upkeep of tables.
 parser grammar DefinitionStatements;
 
 definitionStatement
@@ -15,6 +15,9 @@ definitionStatement
     | DROP FUNCTION_WORD ifExists? identifier                                   # dropFunction
     | (CREATE orReplace? | ALTER) SETTINGS? PROFILE_WORD ifNotExists? userName settings # setProfile
     | DROP SETTINGS? PROFILE_WORD ifExists? userName                            # dropProfile
+    | (CREATE DISK_WORD ifNotExists? | ALTER DISK_WORD) identifier AS place settings? # setDisk
+    | ALTER DISK_WORD name=identifier claim=identifier                          # claimDisk
+    | DROP DISK_WORD ifExists? identifier                                       # dropDisk
     | KILL what=IDENTIFIER WHERE expression (SYNC | ASYNC)?                     # killMutation
     | SHOW what+=identifier what+=identifier? ((FROM | IN) identifier)? nameFilter? # showOthers
     | SYSTEM words+=identifier+ ('.' table=identifier)?                         # systemCommand

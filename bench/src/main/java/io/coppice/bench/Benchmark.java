@@ -103,7 +103,8 @@ public final class Benchmark {
                             System.out.println("Seed " + seed + ".\n");
                             yield new WorkloadRun(QuerySuite.generated(seed), setup).run();
                         }
-                        case "loading" -> Loading.run(setup);
+                        case "cold" -> ColdRun.run(setup);
+case "loading" -> Loading.run(setup);
                         case "logs" -> new LogsRun(setup).run();
                         case "documents" -> DocumentLoading.run(setup);
                         case "tuning" -> TuningCost.run(setup);

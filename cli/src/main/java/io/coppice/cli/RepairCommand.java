@@ -11,6 +11,8 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.access.UserFile;
 import io.coppice.engine.catalog.RepairCatalog;
+import io.coppice.engine.disk.DiskFile;
+import io.coppice.storage.cold.ColdTier;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.LocalDisk;
 import io.coppice.storage.log.CommitLog;
@@ -105,8 +107,13 @@ final class RepairCommand {
                                 + " is in use by another process. Stop that one first");
             }
             createLike(source, target);
-            Repair repair = new Repair(disk, source, target, new RepairCatalog());
-            findings.addAll(repair.findings());
+            try (ColdTier cold = new ColdTier(disk, source)) {
+new DiskFile(source).load(cold);
+return repair(new Repair(cold.files(), source, target, new RepairCatalog()));
+} } }
+
+private String repair(Repair repair) throws IOException {
+findings.addAll(repair.findings());
             carryOtherFiles(repair);
             checkReadable("users", () -> new UserFile(target).read());
             checkReadable("clusters", () -> new Clusters(target));
@@ -114,9 +121,7 @@ final class RepairCommand {
             String report = report(repair.contents(), repair.hasLostCommits());
             Files.writeString(target.resolve(REPORT), report);
             repair.finish(Standing.afterRepair(repair.contents()));
-            return report;
-        }
-    }
+            return report; }
 
     private void checkPlaces() throws IOException {
         if (Stream.of(CommitLog.FILE_NAME, LogCopy.FILE_NAME, "parts")

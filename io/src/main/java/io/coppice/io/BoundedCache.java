@@ -86,7 +86,12 @@ public final class BoundedCache {
         return entry;
     }
 
-    public synchronized long weight() {
+    /// The most that a value counts for.
+public long heaviest() {
+ return Math.max(1, capacity / LEAST_ENTRIES);
+}
+
+public synchronized long weight() {
         return weight;
     }
 
@@ -98,7 +103,7 @@ public final class BoundedCache {
     private synchronized List<Entry<?>> weigh(Entry<?> entry, long more) {
         List<Entry<?>> victims = new ArrayList<>(0);
         if (clock.contains(entry)) {
-            long counted = Math.min(more, Math.max(1, capacity / LEAST_ENTRIES) - entry.ownWeight);
+            long counted = Math.min(more, heaviest() - entry.ownWeight);
             entry.ownWeight += counted;
             weight += counted;
         }

@@ -6,6 +6,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 
 /// Lets a read that waits for another server, deep inside a scan, end when its statement or its
 /// merge is cancelled.
@@ -22,18 +23,24 @@ public final class Waits {
         ScopedValue.where(CHECK, checkCancelled).run(work);
     }
 
-    /// Throws if this thread's work is to stop.
+    public static <T> T during(Runnable checkCancelled, Supplier<T> work) {
+ return ScopedValue.where(CHECK, checkCancelled).call(work::get);
+}
+
+/// Throws if this thread's work is to stop.
     public static void checkCancelled() {
         CHECK.orElse(() -> {}).run();
     }
 
     public static <T> T await(Future<T> result) {
+return await(result, Waits::checkCancelled);
+}
+
+public static <T> T await(Future<T> result, Runnable checkCancelled) {
         while (true) {
             try {
                 return result.get(CHECK_MILLIS, TimeUnit.MILLISECONDS);
-            } catch (TimeoutException _) {
-                checkCancelled();
-            } catch (InterruptedException interrupted) {
+            } catch (TimeoutException _) { checkCancelled.run(); } catch (InterruptedException interrupted) {
                 Thread.currentThread().interrupt();
                 throw new CoppiceException(
                         ErrorCode.QUERY_WAS_CANCELLED, "The work was interrupted", interrupted);

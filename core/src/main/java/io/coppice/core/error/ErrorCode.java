@@ -1,5 +1,6 @@
 package io.coppice.core.error;
 
+
 /// ClickHouse's code and name for an error, with the SQLSTATE that PostgreSQL clients get.
 public enum ErrorCode {
     CANNOT_PARSE_TEXT(6, "22P02"),
@@ -123,7 +124,8 @@ public enum ErrorCode {
     ALTER_OF_COLUMN_IS_FORBIDDEN(524, "42P16"),
     ILLEGAL_PROJECTION(583, "42P17"),
     PROJECTION_NOT_USED(584, "0A000"),
-    S3_ERROR(499, "58030"),
+    UNKNOWN_DISK(479, "42704"),
+S3_ERROR(499, "58030"),
     BACKUP_ALREADY_EXISTS(598, "58P02"),
     BACKUP_NOT_FOUND(599, "58P01"),
     BACKUP_VERSION_NOT_SUPPORTED(600, "0A000"),

@@ -10,6 +10,7 @@ import com.ongres.stringprep.Option;
 import com.ongres.stringprep.Profile;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.hash.Digests;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;

@@ -12,6 +12,8 @@ import io.coppice.storage.schema.Reducer;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableLock;
 import io.coppice.storage.table.TableVersion;
+import io.coppice.storage.table.Transaction;
+import java.time.Instant;
 import java.util.Set;
 
 /// OPTIMIZE, and SYSTEM STOP or START MERGES.
@@ -49,10 +51,15 @@ final class MergeStatements {
                     context.transaction().table(table.id()),
                     optimize.parts(),
                     optimize.deduplicateBy(),
-                    context);
-        }
-        context.commit();
-    }
+                    context); }
+context.writes().afterCommit(() -> moveDueParts(table.id(), context));
+context.commit(); }
+
+private static void moveDueParts(long tableId, StatementContext context) {
+ try (Transaction reading = context.services().store().begin()) {
+  context.services().upkeep().moves().apply(reading.table(tableId), Instant.now(), context.query()::checkAlive);
+ }
+}
 
     static void stopOrStart(Statement.SystemMerges command, StatementContext context) {
         Store store = context.services().store();

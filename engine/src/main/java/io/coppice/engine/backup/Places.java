@@ -83,16 +83,8 @@ final class Places implements AutoCloseable {
             return folder(root, name(place));
         }
         S3Address address = S3Address.parse(arguments.getFirst());
-        S3Login login;
-        if (arguments.size() > 1) {
-            login =
-                    new S3Login.Keys(
-                            arguments.get(1),
-                            arguments.get(2),
-                            arguments.size() > 3 ? arguments.get(3) : null);
-        } else {
-            login = logins.getOrDefault(address.endpoint(), new S3Login.Ambient());
-        }
+        S3Login given = S3Login.of(arguments.subList(1, arguments.size()));
+S3Login login = arguments.size() > 1 ? given : logins.getOrDefault(address.endpoint(), given);
         logins.putIfAbsent(address.endpoint(), login);
         return bucket(address, login);
     }

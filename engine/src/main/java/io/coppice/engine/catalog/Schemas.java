@@ -71,16 +71,10 @@ public final class Schemas {
             }
         }
         for (TableSyntax.Expiry rule : table.ttl()) {
-            if (!rule.groupBy().isEmpty()) {
-                Expression _ = second(rule, schema.columns());
-                if (schema.reducer() != null || !schema.uniqueKey().isEmpty()) {
-                    throw rule.time()
-                            .position()
-                            .error(
-                                    ErrorCode.BAD_TTL_EXPRESSION,
-                                    "A TTL with GROUP BY needs a table that neither merges rows nor has a unique key.");
-                }
-            }
+            Expression _ = second(rule, schema.columns());
+if (!rule.groupBy().isEmpty() && (schema.reducer() != null || !schema.uniqueKey().isEmpty())) {
+throw rule.time().position().error(ErrorCode.BAD_TTL_EXPRESSION, "A TTL with GROUP BY needs a table that neither merges rows nor has a unique key.");
+}
         }
     }
 
@@ -195,9 +189,7 @@ public final class Schemas {
         Expression never = Literal.of(DataType.INT64, Long.MAX_VALUE);
         Expression earliest = null;
         for (TableSyntax.Expiry rule : rules) {
-            if (!rule.groupBy().isEmpty()) {
-                continue;
-            }
+            if (!rule.groupBy().isEmpty() || rule.destination() != null) { continue; }
             Expression second = second(rule, columns);
             earliest =
                     earliest == null

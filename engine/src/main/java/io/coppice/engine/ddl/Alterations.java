@@ -7,6 +7,7 @@ import io.coppice.core.expression.Expression;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.DeclaredProjections;
 import io.coppice.engine.catalog.Indexes;
+import io.coppice.engine.catalog.MoveRules;
 import io.coppice.engine.catalog.StoredExpressions;
 import io.coppice.engine.catalog.TableDesign;
 import io.coppice.engine.catalog.TableEngines;
@@ -72,6 +73,7 @@ final class Alterations {
                             context);
                 });
         Lapses.check(context.transaction().table(id).definition(), context);
+MoveRules.check(before.definition(), context.transaction().table(id).definition(), context.services().store().cold());
         context.commit();
     }
 
@@ -91,7 +93,7 @@ final class Alterations {
                                         instanceof ExpressionSyntax.Constant));
         return alteration instanceof Alteration.Freeze
                 ? Set.of()
-                : computesColumn
+                : alteration instanceof Alteration.MoveToDisk ? Set.of(TableLock.REWRITE) : computesColumn
                         ? Set.of(TableLock.MARK, TableLock.REWRITE, TableLock.FENCE)
                         : TableLock.MUTATION;
     }
@@ -145,7 +147,11 @@ final class Alterations {
                     expire(context.transaction().table(table.id()), context);
                 }
             }
-            case Alteration.MaterializeTtl _ -> expire(table, context);
+            case Alteration.MaterializeTtl _ -> {
+expire(table, context);
+DiskMoves.byRules(context.transaction().table(table.id()), context);
+}
+case Alteration.MoveToDisk move -> DiskMoves.move(move, table, context);
             case Alteration.ResetSettings reset -> {
                 if (reset.names().contains(TableSettings.GRANULARITY)) {
                     throw new CoppiceException(

@@ -219,8 +219,7 @@ final class ColumnChanges {
                                                         new ColumnAssignment(
                                                                 renamed.apply(total.column()),
                                                                 total.value(),
-                                                                total.position()))
-                                                .toList()))
+                                                                total.position())) .toList(), rule.destination()))
                         .toList();
         MaterializedViews.checkAround(
                 Alterations.redefine(

@@ -11,6 +11,7 @@ import io.coppice.engine.access.User;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.EngineArguments;
+import io.coppice.engine.catalog.MoveRules;
 import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.catalog.TableDesign;
 import io.coppice.engine.catalog.TableProperties;
@@ -93,6 +94,7 @@ final class Creation {
                         Declarations.ofTable(design.syntax()),
                         context);
         Lapses.check(table, context);
+MoveRules.check(null, table, context.services().store().cold());
         long rows = query == null ? 0 : fill(table, query, context);
         context.writes().commitCreation(create.ifNotExists());
         context.results().countWritten(rows);

@@ -1,5 +1,6 @@
 package io.coppice.engine.schedule;
 
+import io.coppice.io.Waits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -69,6 +70,10 @@ final class Driver<M> {
     }
 
     private void work() {
+ Waits.during(context::checkAlive, this::takeMorsels);
+}
+
+private void takeMorsels() {
         Worker worker =
                 new Worker(this, context.scheduler().borrowScratch(), run, context.newTicket());
         synchronized (this) {

@@ -8,7 +8,10 @@ import io.coppice.engine.access.User;
 import io.coppice.engine.access.UserFile;
 import io.coppice.engine.access.Users;
 import io.coppice.engine.admin.AdminHandlers;
+import io.coppice.engine.catalog.MoveRules;
 import io.coppice.engine.ddl.DdlHandlers;
+import io.coppice.engine.disk.DiskFile;
+import io.coppice.engine.disk.DiskStatements;
 import io.coppice.engine.dml.DmlHandlers;
 import io.coppice.engine.inspect.InspectHandlers;
 import io.coppice.engine.lookup.LoadedDictionaries;
@@ -84,6 +87,8 @@ public final class Engine implements AutoCloseable {
         DmlHandlers.register(handlers);
         DdlHandlers.register(handlers);
         AdminHandlers.register(handlers);
+DiskStatements.register(handlers);
+services.upkeep().moves().follow(MoveRules::of);
         extend(new BuiltInTables(services.extensions()::systemTables));
         extend(new ComputedEngines());
         extend(
@@ -119,10 +124,12 @@ public final class Engine implements AutoCloseable {
         // the store's lock makes what is read final.
         UserFile userFile = new UserFile(directory);
         Accounts _ = userFile.read();
+new DiskFile(directory).check();
         Store store = Store.open(disk, directory);
         Engine engine;
         try {
-            engine = new Engine(store, new Users(userFile));
+            new DiskFile(directory).load(store.cold());
+engine = new Engine(store, new Users(userFile));
         } catch (CoppiceException failure) {
             store.close();
             throw failure;

@@ -2,6 +2,7 @@ package io.coppice.engine.system;
 
 import io.coppice.core.expression.Column;
 import io.coppice.core.type.DataType;
+import io.coppice.storage.cold.ColdTier;
 import io.coppice.storage.encoding.Encoding;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.PartStream;
@@ -85,7 +86,7 @@ final class PartTables {
                 .number("min_block_number", DataType.INT64, row -> row.part().entry().arrival())
                 .number("max_block_number", DataType.INT64, row -> row.part().entry().arrival())
                 .flag("has_lightweight_delete", row -> !row.part().marked().isEmpty())
-                .text("disk_name", _ -> "default");
+                .text("disk_name", row -> ColdTier.diskOf(row.part()));
     }
 
     static SystemTable<?> partsColumns() {

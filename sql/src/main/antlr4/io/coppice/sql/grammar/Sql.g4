@@ -18,7 +18,7 @@ tokens {
     // These are keywords only in the statements that define things: see DefinitionWords.
     ALIAS_WORD, APPEND_WORD, ASSUME_WORD, CLEAR_WORD, DEDUPLICATE_WORD, DICTIONARY_WORD,
     EMPTY_WORD, EPHEMERAL_WORD, EVERY_WORD, EXCHANGE_WORD, FUNCTION_WORD, MOVE_WORD,
-    DEFINER_WORD, POLICY_WORD, SECURITY_WORD, SQL_WORD,
+    DEFINER_WORD, DISK_WORD, POLICY_WORD, SECURITY_WORD, SQL_WORD, VOLUME_WORD,
     PERMANENTLY_WORD, PROFILE_WORD, PROJECTION_WORD, RECOMPRESS_WORD, REFRESH_WORD, RESET_WORD,
     // Only PostgreSQL's dialect has these: see PostgresLexer and PostgresTokens.
     OPERATOR, CARET, QUANTIFIER, ARRAY_CONSTRUCTOR, FIELD_DOT, TYPED, INTERVAL_FIELDS, AT_ZONE, COLLATION,
@@ -251,9 +251,11 @@ tableClause
     ;
 
 expiry
-    : time=expression (DELETE | RECOMPRESS_WORD CODEC '(' expressions ')')? (WHERE where=expression)?
-        (GROUP BY keys=expressions (SET assignments)?)?
+    : time=expression (destination | (DELETE | RECOMPRESS_WORD CODEC '(' expressions ')')?
+        (WHERE where=expression)? (GROUP BY keys=expressions (SET assignments)?)?)
     ;
+
+destination : TO (DISK_WORD | VOLUME_WORD) STRING ;
 
 engine : ENGINE '='? (identifier | NULL) ('(' expressions? ')')? ;
 
@@ -263,6 +265,7 @@ alteration
     : DELETE (IN partition)? WHERE expression                                   # deleteRows
     | UPDATE assignments (IN partition)? WHERE expression                       # updateRows
     | (REPLACE | ATTACH) partition FROM tableName                               # copyPartition
+    | MOVE_WORD (partition | PART STRING) destination                           # moveToDisk
     | MOVE_WORD partition TO TABLE tableName                                    # movePartition
     | (DETACH | ATTACH | DROP) (partition | PART STRING)                 # moveParts
     | DROP DETACHED (partition | PART STRING)                                   # dropDetached
@@ -537,7 +540,7 @@ bareName
     | TEMPORARY
     | ALIAS_WORD | APPEND_WORD | ASSUME_WORD | CLEAR_WORD | DEDUPLICATE_WORD | DICTIONARY_WORD
     | EMPTY_WORD | EPHEMERAL_WORD | EVERY_WORD | EXCHANGE_WORD | FUNCTION_WORD | MOVE_WORD
-    | DEFINER_WORD | POLICY_WORD | SECURITY_WORD | SQL_WORD
+    | DEFINER_WORD | DISK_WORD | POLICY_WORD | SECURITY_WORD | SQL_WORD | VOLUME_WORD
     | PERMANENTLY_WORD | PROFILE_WORD | PROJECTION_WORD | RECOMPRESS_WORD | REFRESH_WORD | RESET_WORD
     | STRICT | TOTALS | EXCLUDE | NO | OTHERS | LATERAL | ORDINALITY | RECURSIVE | TIES
     ;

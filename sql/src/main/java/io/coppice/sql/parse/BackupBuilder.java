@@ -97,7 +97,7 @@ final class BackupBuilder {
         }
     }
 
-    private static Statement.Place place(SqlParser.PlaceContext place) {
+    static Statement.Place place(SqlParser.PlaceContext place) {
         return new Statement.Place(
                 Lexemes.word(place.identifier()),
                 place.STRING().stream().map(Lexemes::text).toList(),

@@ -30,7 +30,7 @@ record DefinitionBuilder(QueryBuilder queries) {
     /// The SYSTEM statements about caches, queues and configuration files that Coppice lacks.
     private static final Pattern SETTLED =
             Pattern.compile(
-                    "(DROP|CLEAR)( \\w+)+ CACHE|RELOAD (CONFIG|USERS|FUNCTIONS|EMBEDDED DICTIONARIES|ASYNCHRONOUS METRICS)|FLUSH ASYNC INSERT QUEUE|(FLUSH DISTRIBUTED|WAIT VIEW|(STOP|START) MOVES|START (TTL MERGES|FETCHES|DISTRIBUTED SENDS|REPLICATED SENDS|REPLICATION QUEUES))( .+)?");
+                    "(DROP|CLEAR)( \\w+)+ CACHE|RELOAD (CONFIG|USERS|FUNCTIONS|EMBEDDED DICTIONARIES|ASYNCHRONOUS METRICS)|FLUSH ASYNC INSERT QUEUE|(FLUSH DISTRIBUTED|WAIT VIEW|START (TTL MERGES|FETCHES|DISTRIBUTED SENDS|REPLICATED SENDS|REPLICATION QUEUES))( .+)?");
 
     Statement build(SqlParser.DefinitionStatementContext context) {
         return switch (context) {
@@ -101,7 +101,10 @@ record DefinitionBuilder(QueryBuilder queries) {
             case SqlParser.DropProfileContext drop ->
                     new Statement.DropProfile(
                             ClusterBuilder.name(drop.userName()), drop.ifExists() != null);
-            // A mutation is over when its statement returns.
+            case SqlParser.SetDiskContext set -> new Statement.SetDisk(Lexemes.name(set.identifier()), set.ALTER() != null, set.ifNotExists() != null, BackupBuilder.place(set.place()), set.settings() == null ? List.of() : QueryBuilder.settings(set.settings().setting()));
+case SqlParser.ClaimDiskContext claim when claim.claim.getText().equalsIgnoreCase("CLAIM") -> new Statement.ClaimDisk(Lexemes.name(claim.name));
+case SqlParser.DropDiskContext drop -> new Statement.DropDisk(Lexemes.name(drop.identifier()), drop.ifExists() != null);
+// A mutation is over when its statement returns.
             case SqlParser.KillMutationContext kill
                     when kill.what.getText().equalsIgnoreCase("MUTATION") ->
                     new Statement.Settled();
@@ -173,7 +176,13 @@ record DefinitionBuilder(QueryBuilder queries) {
         if (upper(command.words).matches("(DROP|CLEAR) QUERY CONDITION CACHE")) {
             return new Statement.ForgetFilters();
         }
-        if (SETTLED.matcher(upper(command.words)).matches()) {
+        if (upper(command.words).matches("(DROP|CLEAR) FILESYSTEM CACHE")) {
+ return new Statement.DropDiskCaches();
+}
+if (upper(command.words).matches("(STOP|START) MOVES")) {
+ return new Statement.SystemMoves(upper(command.words).startsWith("START"), null);
+}
+if (SETTLED.matcher(upper(command.words)).matches()) {
             return new Statement.Settled();
         }
         if (upper(command.words).equals("RELOAD DICTIONARIES")) {
@@ -188,7 +197,9 @@ record DefinitionBuilder(QueryBuilder queries) {
         return switch (upper(command.words.subList(0, command.words.size() - 1))) {
             case "RELOAD DICTIONARY" -> new Statement.ReloadDictionary(name);
             case "REFRESH VIEW" -> new Statement.RefreshView(name);
-            case "STOP VIEW" -> new Statement.PauseView(name, true);
+            case "STOP MOVES" -> new Statement.SystemMoves(false, name);
+case "START MOVES" -> new Statement.SystemMoves(true, name);
+case "STOP VIEW" -> new Statement.PauseView(name, true);
             case "START VIEW" -> new Statement.PauseView(name, false);
             default -> throw unknown(command);
         };

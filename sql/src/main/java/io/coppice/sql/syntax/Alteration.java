@@ -71,6 +71,8 @@ public sealed interface Alteration {
 
     record MaterializeTtl() implements Alteration {}
 
+record MoveToDisk(PartChoice parts, String disk) implements Alteration {}
+
     record ModifySettings(List<Setting> settings) implements Alteration {}
 
     record ResetSettings(List<String> names) implements Alteration {}

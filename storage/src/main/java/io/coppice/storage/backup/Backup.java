@@ -2,6 +2,7 @@ package io.coppice.storage.backup;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.storage.file.WholeFiles;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.table.Journal;
 import io.coppice.storage.table.Snapshot;
@@ -162,7 +163,7 @@ public final class Backup implements AutoCloseable {
                     && holder.holds(saved)) {
                 byDigest.putIfAbsent(
                         saved.digest().isEmpty()
-                                ? SavedPart.digestOf(store.disk(), part.path(), checkCancelled)
+                                ? WholeFiles.digest(store.disk(), part.path(), checkCancelled)
                                 : saved.digest(),
                         new Holding(holder, saved));
             }
@@ -201,7 +202,7 @@ public final class Backup implements AutoCloseable {
                                     .check(checkCancelled)
                                     .isEmpty()
                             : digest.equals(
-                                    SavedPart.digestOf(store.disk(), target, checkCancelled));
+                                    WholeFiles.digest(store.disk(), target, checkCancelled));
         } finally {
             if (!whole) {
                 BackupFiles.delete(store.disk(), target);

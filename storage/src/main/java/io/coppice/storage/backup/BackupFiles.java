@@ -13,7 +13,7 @@ import java.util.List;
 
 /// The steps on local files that all kinds of places share.
 final class BackupFiles {
-    private static final int CHUNK_BYTES = 1 << 20;
+    
 
     private BackupFiles() {}
 
@@ -32,20 +32,7 @@ final class BackupFiles {
         }
     }
 
-    /// Hands all of a file's bytes to a stream, whose failures pass through.
-    static void read(Disk disk, Path file, Runnable checkCancelled, OutputStream to)
-            throws IOException {
-        byte[] chunk = new byte[CHUNK_BYTES];
-        for (long at = 0, size = 1; at < size; at += chunk.length) {
-            checkCancelled.run();
-            try {
-                size = disk.read(file, at, chunk.length, chunk);
-            } catch (IOException failure) {
-                throw FileErrors.cannotRead(file, failure);
-            }
-            to.write(chunk, 0, Math.clamp(size - at, 0, chunk.length));
-        }
-    }
+
 
     static CoppiceException alreadyExists(BackupPlace place) {
         return new CoppiceException(

@@ -1,5 +1,6 @@
 package io.coppice.storage.backup;
 
+import io.coppice.storage.file.WholeFiles;
 import io.coppice.storage.merge.Work;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.Part;
@@ -60,12 +61,12 @@ public final class BackupWriter {
 
     private void save(DiskPart part) {
         String digest =
-                SavedPart.digestOf(
+                WholeFiles.digest(
                         work.transaction().store().disk(), part.path(), work.checkCancelled());
         // Bytes that a base has were checked when it was written.
         boolean inherited = base != null && base.reaches(digest);
         if (!inherited) {
-            part.file().verify(work.checkCancelled());
+            part.verify(work.checkCancelled());
             place.store(
                     new SavedPart(part.entry().fileName(), part.entry().bytes(), digest),
                     part.path());

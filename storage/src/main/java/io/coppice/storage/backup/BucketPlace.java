@@ -10,10 +10,11 @@ import io.coppice.io.s3.S3Address;
 import io.coppice.io.s3.S3Login;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileErrors;
+import io.coppice.storage.file.WholeFiles;
 import io.coppice.storage.log.CommitLog;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Store;
-import io.coppice.storage.transfer.Folders;
+import io.coppice.storage.file.Folders;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.FileAlreadyExistsException;
@@ -124,7 +125,7 @@ public final class BucketPlace implements BackupPlace {
 
     private void upload(Path file, String name, WritableLocation.IfExists ifExists) {
         try (AtomicOutput output = bucket.object(address.keyOf(name)).create(ifExists)) {
-            BackupFiles.read(disk, file, checkCancelled, output.stream());
+            long _ = WholeFiles.read(disk, file, checkCancelled, output.stream());
             output.commit();
         } catch (FileAlreadyExistsException _) {
             throw BackupFiles.alreadyExists(this);

@@ -8,7 +8,7 @@ import io.coppice.storage.log.CommitLog;
 import io.coppice.storage.part.PartEntry;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Journal;
-import io.coppice.storage.transfer.Folders;
+import io.coppice.storage.file.Folders;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -15,19 +15,5 @@ import java.util.HexFormat;
 /// @param digest the SHA-256 of its bytes, in hexadecimal. Backups share parts by this alone, since
 ///   two data directories give the same names to different parts.
 public record SavedPart(String fileName, long bytes, String digest) {
-    static String digestOf(Disk disk, Path file, Runnable checkCancelled) {
-        try {
-            MessageDigest digest = MessageDigest.getInstance("SHA-256");
-            BackupFiles.read(
-                    disk,
-                    file,
-                    checkCancelled,
-                    new DigestOutputStream(OutputStream.nullOutputStream(), digest));
-            return HexFormat.of().formatHex(digest.digest());
-        } catch (IOException failure) {
-            throw FileErrors.cannotRead(file, failure);
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new IllegalStateException(impossible);
-        }
-    }
+
 }

@@ -14,10 +14,13 @@ import io.coppice.storage.table.Change;
 import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.table.Transaction;
 import io.coppice.storage.transfer.Detached;
+import io.coppice.storage.upkeep.Moves;
+import java.time.Instant;
+import java.util.List;
 
 /// Stages copies of a backup's tables. Indexes and projections are not copied: they follow from the
 /// parts, and are built again.
-public record TableRestore(Work work, Backup backup) {
+public record TableRestore(Work work, Backup backup, Moves moves) {
     /// Stages one table with its rows.
     ///
     /// @param as the new table, which has the same schema
@@ -49,7 +52,9 @@ public record TableRestore(Work work, Backup backup) {
                             yield memtable;
                         }
                     };
-            if (reducer != null && table.definition().isReplicated()) {
+            // One at a time, so that what was cold needs no room here.
+moves.apply(TableVersion.of(as, List.of(copy)), Instant.now(), work.checkCancelled());
+if (reducer != null && table.definition().isReplicated()) {
                 // Replicas count their inserts together, apart from any directory's ids.
                 Vector latest =
                         requireNonNull(

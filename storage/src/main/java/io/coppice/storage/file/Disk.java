@@ -50,7 +50,12 @@ public interface Disk {
         }
     }
 
-    /// What bounds the files that stay open for reading.
+    /// The bytes of a file that only points to them, or `null` for any other.
+default @Nullable FarFile far(Path file) {
+ return null;
+}
+
+/// What bounds the files that stay open for reading.
     default ReadCaches caches() {
         return ReadCaches.SHARED;
     }

@@ -2,6 +2,7 @@ package io.coppice.storage.file;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.core.error.CoppiceException;
 import io.coppice.io.BoundedCache;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -40,7 +41,7 @@ final class FileBytes implements AutoCloseable {
     FileBytes(Disk disk, Path path) {
         this.path = path;
         this.disk = disk;
-        size = disk.caches().mappings().isFull() ? read(0, 0, new byte[0]) : keep();
+        size = disk.far(path) != null || disk.caches().mappings().isFull() ? read(0, 0, new byte[0]) : keep();
     }
 
     /// Of a file that cannot be opened again, and so is kept until it is closed.
@@ -55,15 +56,34 @@ final class FileBytes implements AutoCloseable {
         return size;
     }
 
-    /// Copies a stretch that lies inside the file to the start of `buffer`.
-    void copy(long offset, int length, byte[] buffer) {
-        while (!tryCopy(offset, length, buffer)) {
-            if (!reopen()) {
-                checkSize(read(offset, length, buffer));
-                return;
-            }
-        }
-    }
+@Nullable FarFile far() {
+ return disk == null ? null : disk.far(path);
+}
+
+/// Copies a stretch that lies inside the file to the start of `buffer`.
+void copy(long offset, int length, byte[] buffer) {
+ while (!tryCopy(offset, length, buffer) && !tryCopyFar(offset, length, buffer)) {
+  if (!reopen()) {
+   checkSize(read(offset, length, buffer));
+   return;
+  }
+ }
+}
+
+private boolean tryCopyFar(long offset, int length, byte[] buffer) {
+ for (FarFile far = far(); far != null; far = far()) {
+  try {
+   far.copy(offset, length, buffer);
+   return true;
+  } catch (CoppiceException failure) {
+   // Otherwise the file has moved on meanwhile.
+   if (far.equals(far())) {
+    throw failure;
+   }
+  }
+ }
+ return false;
+}
 
     private boolean tryCopy(long offset, int length, byte[] buffer) {
         StampedLock lock = COPYING[(int) (Thread.currentThread().threadId() % STRIPES) * SPACING];
@@ -100,10 +120,9 @@ final class FileBytes implements AutoCloseable {
         if (closed) {
             throw new IllegalStateException(path + " is closed");
         }
-        Disk.Input input = input();
-        if (input != null) {
-            checkSize(input.bytes().byteSize());
-        } else if (++plainReads < READS_WORTH_AN_UNMAP
+        Disk.Input input = input(); if (input != null) { checkSize(input.bytes().byteSize()); } else if (far() != null) {
+return true;
+} else if (++plainReads < READS_WORTH_AN_UNMAP
                 && requireNonNull(disk).caches().mappings().isFull()) {
             return false;
         } else {
@@ -153,12 +172,17 @@ final class FileBytes implements AutoCloseable {
         input.close();
     }
 
-    @Override
-    public synchronized void close() {
-        closed = true;
-        var entry = held;
-        if (entry != null) {
-            entry.drop();
-        }
-    }
+/// Lets go of the local file, whose room is not free while it is mapped.
+synchronized void release() {
+ var entry = held;
+ if (entry != null) {
+  entry.drop();
+ }
+}
+
+@Override
+public synchronized void close() {
+ closed = true;
+ release();
+}
 }

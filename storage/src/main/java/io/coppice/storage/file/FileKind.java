@@ -15,7 +15,9 @@ public enum FileKind {
     /// No release wrote version 1, but the first one kept such parts in the directories that it
     /// opened.
     PART("CPRT", 1, 5),
-    COMMIT_LOG("CLOG", 2, 3),
+    COMMIT_LOG("CLOG", 2, 4),
+COLD_POINTER("CPTR", 1, 1),
+COLD_STATISTICS("CSTA", 1, 1),
     PART_NOTE("CNOT", 1, 1),
     INDEX("CIDX", 1, 1),
     SPILL("CSPL", 1, 1);
@@ -39,7 +41,12 @@ public enum FileKind {
         sink.seal(start);
     }
 
-    public int version() {
+    /// Whether some bytes start as a file of this kind does.
+public boolean starts(byte[] bytes) {
+ return bytes.length >= HEADER_BYTES && Words.getInt(bytes, 0) == magic;
+}
+
+public int version() {
         return version;
     }
 

@@ -5,6 +5,8 @@ import io.coppice.core.task.Tasks;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.io.Waits;
+import io.coppice.storage.cold.ColdTier;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.Part;
 import io.coppice.storage.part.PartEntry;
@@ -19,7 +21,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// Writes sorted rows of one partition as parts of the table's target size, and stages them. A part
@@ -174,10 +178,21 @@ public final class PartSequence implements AutoCloseable {
                                     .max(Comparator.naturalOrder())
                                     .orElse(now)));
             transaction.stage(new Change.AddPart(table.id(), written.getLast()));
+keepCold(written.getLast());
         }
     }
 
-    /// Ends the last part, and stages the removal of the replaced ones. Returns the new ones, in
+    /// What is made of cold parts alone goes back to their disk at once, so that rewriting them needs
+/// local room for only one part. Replicas send their new parts to each other first.
+private void keepCold(DiskPart part) {
+ Set<String> disks = replaced.stream().map(ColdTier::diskOf).collect(Collectors.toSet());
+ ColdTier cold = transaction.store().cold();
+ if (disks.size() == 1 && cold.isWritable(disks.iterator().next()) && !table.isReplicated()) {
+  cold.move(part, disks.iterator().next(), Waits::checkCancelled);
+ }
+}
+
+/// Ends the last part, and stages the removal of the replaced ones. Returns the new ones, in
     /// order.
     public List<DiskPart> finish() {
         endPartIf(true);

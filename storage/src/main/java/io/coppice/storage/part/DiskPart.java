@@ -1,13 +1,16 @@
 package io.coppice.storage.part;
 
 import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.type.StreamSet;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
 import io.coppice.storage.file.Disk;
+import io.coppice.storage.file.FarFile;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.file.FileKind;
 import io.coppice.storage.file.SectionReader;
@@ -129,7 +132,34 @@ public final class DiskPart implements Part {
         return handle.path;
     }
 
-    public SideFiles sideFiles() {
+    /// Its bytes, if they lie in a bucket.
+public @Nullable FarFile far() {
+ return handle.disk.far(handle.path);
+}
+
+/// Lets go of the local file, after another has taken its name.
+public void releaseFile() {
+ synchronized (handle) {
+  if (handle.reader != null) {
+   handle.reader.release();
+  }
+ }
+}
+
+/// Reads all of it, and fails if it is damaged.
+public void verify(Runnable checkCancelled) {
+ FarFile far = far();
+ boolean _ = noticingDamage(() -> {
+  if (far == null) {
+   file().verify(checkCancelled);
+  } else {
+   far.verify(checkCancelled);
+  }
+  return true;
+ });
+}
+
+public SideFiles sideFiles() {
         return handle.sideFiles;
     }
 
@@ -324,7 +354,19 @@ public final class DiskPart implements Part {
             values.append(Vectors.repeat(backfill.value(), count, Scratch.HEAP), Scratch.HEAP);
             return;
         }
-        for (int next = 0; next < count; ) {
+        FarFile far = far();
+if (far != null) {
+ List<FarFile.Stretch> blocks = new ArrayList<>();
+ Arrays.stream(numbers, 0, count).map(file::granuleOf).distinct()
+   .forEach(granule -> file.column(column.id()).locate(granule, StreamSet.ALL, PathReads.Wanted.ALL, far, blocks));
+ long room = far.prefetchLimit();
+ int fitting = 0;
+ while (fitting < blocks.size() && room > 0) {
+  room -= blocks.get(fitting++).length();
+ }
+ far.prefetch(blocks.subList(0, fitting));
+}
+for (int next = 0; next < count; ) {
             int granule = file.granuleOf(numbers[next]);
             int first = (int) file.firstRow(granule);
             int end = (int) file.firstRow(granule + 1);
@@ -366,12 +408,16 @@ public final class DiskPart implements Part {
     public String check(Runnable checkCancelled) {
         DiskPart fresh = new DiskPart(handle.entry, handle.disk, handle.path, null);
         try {
-            fresh.file().verify(checkCancelled);
+            fresh.verify(checkCancelled);
             handle.damaged = false;
             return "";
         } catch (CoppiceException failure) {
             checkCancelled.run();
-            handle.damaged = true;
+// A bucket that does not answer has lost nothing.
+if (failure.code() == ErrorCode.S3_ERROR || failure.code() == ErrorCode.UNKNOWN_DISK) {
+ throw failure;
+}
+handle.damaged = true;
             return failure.getMessage();
         } finally {
             fresh.close();

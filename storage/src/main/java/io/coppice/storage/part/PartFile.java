@@ -8,6 +8,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.io.BoundedCache;
 import io.coppice.storage.encoding.Integers;
+import io.coppice.storage.file.FarFile;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.file.SectionReader;
 import io.coppice.storage.index.GranuleIndex;
@@ -18,9 +19,12 @@ import io.coppice.storage.shred.Shredder;
 import io.coppice.storage.statistics.StatisticsBuilder;
 import io.coppice.storage.statistics.ZoneTree;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -215,7 +219,31 @@ public final class PartFile {
         }
     }
 
-    /// The column or index with this id, unless the part is older than it.
+    /// Where the blocks of its columns lie, in order: a stretch for each run of one stream's blocks.
+public List<FarFile.Stretch> dataRuns() {
+ List<PartStream> data = schema().storedColumns().stream()
+   .flatMap(column -> column(column.id()).holders(PathReads.Wanted.ALL).stream()).toList();
+ List<PartStream> all = Stream.concat(data.stream(),
+   schema().indexes().stream().filter(index -> index.method() != SkipIndex.Method.MIN_MAX).map(index -> column(index.id()))).toList();
+ // Each is a block's offset, times the number of streams, plus the number of its own.
+ long[] blocks = IntStream.range(0, all.size()).boxed()
+   .flatMapToLong(stream -> all.get(stream).blockOffsets(granules()).map(offset -> offset * all.size() + stream))
+   .sorted().toArray();
+ long end = footer.streams().stream().mapToLong(stream -> stream.directory().offset()).min().orElseThrow();
+ List<FarFile.Stretch> runs = new ArrayList<>();
+ for (int first = 0, next = 1; next <= blocks.length; next++) {
+  long stream = blocks[first] % all.size();
+  if (next == blocks.length || blocks[next] % all.size() != stream) {
+   if (stream < data.size()) {
+    runs.add(new FarFile.Stretch(blocks[first] / all.size(), next == blocks.length ? end : blocks[next] / all.size()));
+   }
+   first = next;
+  }
+ }
+ return runs;
+}
+
+/// The column or index with this id, unless the part is older than it.
     public @Nullable PartStream findStream(int id) {
         return id < streams.length ? streams[id] : null;
     }

@@ -19,9 +19,12 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// The streams of a [shredded][Shredder] column of an open part.
@@ -76,7 +79,15 @@ final class PartPaths {
         return (streams.size() + 1) * PartStream.zoneBytes(1) + (long) MOST_REMEMBERED * granules;
     }
 
-    /// Reads the statistics and the record.
+    /// Those of its streams that are wanted.
+List<PartStream> streams(PathReads.Wanted wanted) {
+ return Stream.concat(
+   wanted.remainder() ? Stream.of(remainder) : Stream.empty(),
+   wanted.all() ? streams.stream() : wanted.paths().stream().map(numbers::get).filter(Objects::nonNull).map(streams::get))
+  .toList();
+}
+
+/// Reads the statistics and the record.
     void verify() {
         var _ = record.get();
         ZoneTree _ = remainder.zones();
@@ -137,7 +148,7 @@ final class PartPaths {
     }
 
     /// @param bytesRead is told the size of each section as it is read
-    GranuleStreams granule(int granule, int size, boolean hasNulls, LongConsumer bytesRead) {
+    GranuleStreams granule(int granule, int size, boolean hasNulls, LongConsumer bytesRead, PathReads reads) {
         return new GranuleStreams() {
             @Override
             public int stream(List<String> keys, ValueForm form) {
@@ -157,6 +168,7 @@ final class PartPaths {
 
             @Override
             public Vector values(int stream, int @Nullable [] rows, int count, Scratch scratch) {
+reads.reading(new PathReads.Wanted(false, false, Set.of(paths.get(stream))));
                 return streams.get(stream)
                         .block(granule, size, bytesRead, scratch)
                         .decode(rows, count, scratch);
@@ -165,6 +177,7 @@ final class PartPaths {
             @Override
             public Vector remainder(
                     StreamSet wanted, int @Nullable [] rows, int count, Scratch scratch) {
+reads.reading(wanted.whole() ? PathReads.Wanted.ALL : PathReads.Wanted.REMAINDER);
                 return remainder
                         .block(granule, size, bytesRead, scratch)
                         .decode(wanted, rows, count, scratch);

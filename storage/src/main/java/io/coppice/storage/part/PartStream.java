@@ -8,6 +8,7 @@ import io.coppice.core.bounds.Probe;
 import io.coppice.core.hash.BytesTable;
 import io.coppice.core.text.DocumentPath;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.StreamSet;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
@@ -17,6 +18,7 @@ import io.coppice.storage.encoding.Block;
 import io.coppice.storage.encoding.Encoding;
 import io.coppice.storage.encoding.Integers;
 import io.coppice.storage.file.ByteSource;
+import io.coppice.storage.file.FarFile;
 import io.coppice.storage.file.SectionReader;
 import io.coppice.storage.index.GranuleIndex;
 import io.coppice.storage.schema.SkipIndex;
@@ -28,6 +30,8 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -243,9 +247,13 @@ public final class PartStream {
     ///
     /// @param bytesRead is told the size of each section as it is read
     public Block block(int granule, int rows, LongConsumer bytesRead, Scratch scratch) {
+return block(granule, rows, bytesRead, PathReads.UNHEARD, scratch);
+}
+
+public Block block(int granule, int rows, LongConsumer bytesRead, PathReads reads, Scratch scratch) {
         if (paths != null) {
             boolean hasNulls = entry.summary().valueCount(0) < entry.summary().rows(0);
-            GranuleStreams streams = paths.get().granule(granule, rows, hasNulls, bytesRead);
+            GranuleStreams streams = paths.get().granule(granule, rows, hasNulls, bytesRead, reads);
             return new Block(
                     entry.type(),
                     rows,
@@ -270,7 +278,33 @@ public final class PartStream {
                 scratch);
     }
 
-    /// Reads an index's filter or set.
+    /// The streams that hold its blocks: itself, or some of those of its paths.
+List<PartStream> holders(PathReads.Wanted wanted) {
+ return paths == null ? List.of(this) : paths.get().streams(wanted);
+}
+
+/// Where each of its own blocks starts.
+LongStream blockOffsets(int granules) {
+ return IntStream.range(0, granules).filter(this::hasBlock).mapToLong(granule -> directory.get().offsets.values()[granule]);
+}
+
+/// Adds the stretches of a far file that reading a granule takes.
+public void locate(int granule, StreamSet streams, PathReads.Wanted wanted, FarFile far, List<FarFile.Stretch> into) {
+ for (PartStream holder : holders(wanted)) {
+  Directory blocks = holder.directory.get();
+  long start = blocks.offsets.values()[granule];
+  long headEnd = start + blocks.headLengths.values()[granule];
+  if (headEnd > start) {
+   // The tail reaches to whichever block comes next in the file.
+   long next = granule + 1 < blocks.offsets.size() ? blocks.offsets.values()[granule + 1] : 0;
+   long end = Math.min(far.runEnd(start), next > start ? next : Long.MAX_VALUE);
+   boolean headAlone = paths == null && streams.equals(StreamSet.OWN);
+   into.add(new FarFile.Stretch(start, headAlone ? headEnd : Math.max(headEnd, end)));
+  }
+ }
+}
+
+/// Reads an index's filter or set.
     public GranuleIndex granuleIndex(SkipIndex index, int granule) {
         AtomicReferenceArray<@Nullable GranuleIndex> known = granuleIndexes.get();
         GranuleIndex found = known.get(granule);

@@ -19,7 +19,7 @@ import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.statistics.Statistics;
 import io.coppice.storage.statistics.StatisticsBuilder;
-import io.coppice.storage.transfer.Folders;
+import io.coppice.storage.file.Folders;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -38,7 +38,11 @@ record PartCopies(Disk disk, Path folder, List<Finding> findings) {
             return null;
         }
         Path path = folder.resolve(part.entry().fileName());
-        new Folders(disk).copy(part.path(), path, () -> {});
+        if (part.far() == null) {
+new Folders(disk).copy(part.path(), path, () -> {});
+} else {
+new Folders(disk).link(part.path(), path);
+}
         return new DiskPart(part.entry(), disk, path, null)
                 .withMarks(part.marked(), part.touched());
     }

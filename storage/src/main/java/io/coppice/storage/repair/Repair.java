@@ -10,7 +10,7 @@ import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Journal;
 import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.TableVersion;
-import io.coppice.storage.transfer.Folders;
+import io.coppice.storage.file.Folders;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;

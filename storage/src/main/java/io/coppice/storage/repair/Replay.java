@@ -13,7 +13,7 @@ import io.coppice.storage.table.Change;
 import io.coppice.storage.table.InsertTokens;
 import io.coppice.storage.table.Journal;
 import io.coppice.storage.table.Store;
-import io.coppice.storage.transfer.Folders;
+import io.coppice.storage.file.Folders;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;

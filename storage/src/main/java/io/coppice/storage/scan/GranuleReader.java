@@ -13,6 +13,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import io.coppice.storage.encoding.Block;
+import io.coppice.storage.part.PathReads;
 import io.coppice.storage.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,12 +32,14 @@ public final class GranuleReader {
     private final ScanReport report;
     private final @Nullable ScanTrace trace;
     private final @Nullable Recall recall;
-    private final TableSchema schema;
+    private final Prefetch prefetch;
+private final TableSchema schema;
     private final List<RowFilter> filters = new ArrayList<>();
     private final @Nullable Contenders contenders;
     private int granulesSeen;
 
-    GranuleReader(ScanReport report, @Nullable Recall recall) {
+    GranuleReader(ScanReport report, @Nullable Recall recall, Prefetch prefetch) {
+this.prefetch = prefetch;
         this.recall = recall;
         this.report = report;
         this.trace = report.trace();
@@ -83,7 +86,10 @@ public final class GranuleReader {
                 return null;
             }
         }
-        List<Vector> columns = new ArrayList<>();
+        if (granule.cold) {
+prefetch.needsOutput(morsel);
+}
+List<Vector> columns = new ArrayList<>();
         for (Column column : report.request().output()) {
             columns.add(granule.column(column));
         }
@@ -93,7 +99,8 @@ public final class GranuleReader {
     /// One granule, as its rows are narrowed down.
     private final class Granule {
         final Map<Integer, Block> blocks = new HashMap<>();
-        int count;
+        final boolean cold;
+int count;
         private final Morsel morsel;
         private final Scratch scratch;
         // The surviving rows as a bitmap, unless all survive, and as a list, once one is needed.
@@ -105,6 +112,7 @@ public final class GranuleReader {
             this.morsel = morsel;
             this.scratch = scratch;
             this.count = morsel.rows();
+this.cold = prefetch.begin(morsel);
             if (morsel.hasMarks()) {
                 selected =
                         morsel.part()
@@ -285,7 +293,7 @@ public final class GranuleReader {
                                 .block(
                                         morsel.granule(),
                                         morsel.rows(),
-                                        report.readBytes::addAndGet,
+                                        report.readBytes::addAndGet, cold ? prefetch.pathReads(morsel, column) : PathReads.UNHEARD,
                                         scratch);
                 blocks.put(column.id(), block);
             }

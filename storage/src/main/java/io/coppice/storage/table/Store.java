@@ -2,6 +2,7 @@ package io.coppice.storage.table;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.storage.cold.ColdTier;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.log.CommitLog;
@@ -28,6 +29,7 @@ import java.util.stream.Stream;
 /// commits.log   see Journal
 /// commits.copy  see LogCopy
 /// parts/        one file for each part, and its SideFiles
+/// cold/         see ColdTier
 /// spill/        temporary files, deleted on opening
 /// ```
 ///
@@ -40,6 +42,7 @@ public final class Store implements AutoCloseable {
     private static final String SPILL_SUFFIX = ".spill";
 
     private final Disk disk;
+private final ColdTier cold;
     private final Path directory;
     private final Closeable lock;
     private final Journal journal;
@@ -68,8 +71,9 @@ public final class Store implements AutoCloseable {
         public final LongAdder rewrittenRows = new LongAdder();
     }
 
-    private Store(Disk disk, Path directory, Closeable lock, Journal journal) throws IOException {
-        this.disk = disk;
+    private Store(ColdTier cold, Path directory, Closeable lock, Journal journal) throws IOException {
+this.cold = cold;
+this.disk = cold.files();
         this.directory = directory;
         this.lock = lock;
         this.journal = journal;
@@ -89,15 +93,13 @@ public final class Store implements AutoCloseable {
                                 + directory
                                 + " is in use by another process. Stop that one, or query it over HTTP");
             }
-            Journal journal = new Journal(disk, directory);
-            try {
-                return new Store(disk, directory, lock, journal);
-            } catch (IOException | RuntimeException failure) {
-                try (lock;
-                        journal) {
-                    throw failure;
-                }
-            }
+            Journal journal = null;
+try {
+ColdTier cold = new ColdTier(disk, directory);
+journal = new Journal(cold.files(), directory);
+return new Store(cold, directory, lock, journal);
+} catch (IOException | RuntimeException failure) {
+try (lock; Journal _ = journal) { throw failure; } }
         } catch (IOException failure) {
             throw new CoppiceException(
                     ErrorCode.CANNOT_OPEN_FILE,
@@ -165,7 +167,16 @@ public final class Store implements AutoCloseable {
         return disk;
     }
 
-    public Disk.Space space() {
+    public ColdTier cold() {
+ return cold;
+}
+
+/// Deletes the objects of cold parts that nothing needs any more, or fails.
+public void sweep(Runnable checkCancelled) {
+ cold.sweep(() -> files(peek()), checkCancelled);
+}
+
+public Disk.Space space() {
         try {
             return disk.space(directory);
         } catch (IOException failure) {
@@ -280,9 +291,7 @@ public final class Store implements AutoCloseable {
     /// Releases the directory. Its transactions must have ended.
     @Override
     public void close() {
-        try (lock;
-                journal) {
-            commits.close();
+        try (lock; journal; cold) { commits.close();
             files(readers.latest()).forEach(DiskPart::close);
         } catch (IOException failure) {
             throw FileErrors.cannotWrite(directory.resolve("lock"), failure);

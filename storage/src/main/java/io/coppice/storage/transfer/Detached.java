@@ -2,6 +2,8 @@ package io.coppice.storage.transfer;
 
 import io.coppice.core.expression.Column;
 import io.coppice.storage.file.Disk;
+import io.coppice.storage.file.FarFile;
+import io.coppice.storage.file.Folders;
 import io.coppice.storage.merge.Work;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.Part;
@@ -50,13 +52,13 @@ public final class Detached {
     }
 
     /// Stages the move of some parts out of their table. It opens none, so they may be damaged. A
-    /// part whose file is missing just goes.
+/// part whose file is missing just goes, and a cold one is fetched.
     public void detach(Work work, TableVersion table, List<Part> parts) {
         String staging = STAGING + store.newId();
         Path folder = root.resolve(staging);
         folders.create(folder);
         for (Part part : parts) {
-            if (!(part instanceof DiskPart stored) || disk.exists(stored.path())) {
+            if (!(part instanceof DiskPart stored) || exists(stored)) {
                 String name = part.entry().name();
                 while (disk.exists(new LoosePart(folder(table.id()), name).file())) {
                     name =
@@ -73,7 +75,12 @@ public final class Detached {
         work.transaction().stage(new Change.SetState(ARRIVE + staging, Long.toString(table.id())));
     }
 
-    /// Whether a loose part's file can join a table as it is. Its streams must mean the same there,
+    private boolean exists(DiskPart part) {
+ FarFile far = part.far();
+ return far == null ? disk.exists(part.path()) : far.exists();
+}
+
+/// Whether a loose part's file can join a table as it is. Its streams must mean the same there,
     /// and no row of it may need a look.
     public static boolean fits(TableSchema loose, TableSchema table) {
         return table.uniqueKey().isEmpty()
@@ -93,7 +100,10 @@ public final class Detached {
 
     /// Stages a part that [#fits] as one of a table.
     public void link(Work work, long tableId, DiskPart part) {
-        part.file().verify(work.checkCancelled());
+        // A cold part's object is shared, and not read.
+if (part.far() == null) {
+ part.file().verify(work.checkCancelled());
+}
         DiskPart _ =
                 adopt(
                         work,

@@ -23,6 +23,7 @@ import io.coppice.storage.scan.Runs;
 import io.coppice.storage.schema.SchemaCodec;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.TableVersion;
+import io.coppice.storage.file.Folders;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;

@@ -7,6 +7,7 @@ import io.coppice.storage.merge.Work;
 import io.coppice.storage.part.Part;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableVersion;
+import io.coppice.storage.file.Folders;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

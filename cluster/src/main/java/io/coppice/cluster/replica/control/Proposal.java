@@ -12,7 +12,7 @@ import io.coppice.cluster.replica.log.Manifest;
 import io.coppice.cluster.replica.log.SharedDefinition;
 import io.coppice.cluster.replica.log.SharedFile;
 import io.coppice.cluster.replica.log.SharedPart;
-import io.coppice.engine.access.Digests;
+import io.coppice.core.hash.Digests;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.merge.Rewriter;

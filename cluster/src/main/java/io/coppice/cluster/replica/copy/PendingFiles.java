@@ -4,7 +4,7 @@ import io.coppice.cluster.replica.log.LogEntry;
 import io.coppice.cluster.replica.log.SharedFile;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.engine.access.Digests;
+import io.coppice.core.hash.Digests;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.part.PartEntry;

@@ -6,7 +6,7 @@ import io.coppice.cluster.replica.log.Records;
 import io.coppice.cluster.replica.log.SharedFile;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.engine.access.Digests;
+import io.coppice.core.hash.Digests;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

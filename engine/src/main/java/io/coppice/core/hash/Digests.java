@@ -1,4 +1,4 @@
-package io.coppice.engine.access;
+package io.coppice.core.hash;
 
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;

@@ -1,7 +1,5 @@
-package io.coppice.storage.transfer;
+package io.coppice.storage.file;
 
-import io.coppice.storage.file.Disk;
-import io.coppice.storage.file.FileErrors;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -12,11 +10,12 @@ import java.util.List;
 public record Folders(Disk disk) {
     private static final int COPY_BYTES = 1 << 20;
 
-    interface Action {
+    /// Something that writes.
+    public interface Action {
         void run() throws IOException;
     }
 
-    static void writing(Path path, Action action) {
+    public static void writing(Path path, Action action) {
         try {
             action.run();
         } catch (IOException failure) {
@@ -53,7 +52,11 @@ public record Folders(Disk disk) {
                 });
     }
 
-    /// Makes a synced copy, which shares no block with the original.
+    public void link(Path existing, Path name) {
+ writing(name, () -> disk.link(existing, name));
+}
+
+/// Makes a synced copy, which shares no block with the original.
     public void copy(Path from, Path to, Runnable checkCancelled) {
         writing(
                 to,
