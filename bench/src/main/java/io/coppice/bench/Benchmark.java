@@ -38,6 +38,7 @@ public final class Benchmark {
                     "ssb",
                     "changelog",
                     "skipping",
+                    "cold",
                     "tpch",
                     "tpcds",
                     "functions",
@@ -104,7 +105,7 @@ public final class Benchmark {
                             yield new WorkloadRun(QuerySuite.generated(seed), setup).run();
                         }
                         case "cold" -> ColdRun.run(setup);
-case "loading" -> Loading.run(setup);
+                        case "loading" -> Loading.run(setup);
                         case "logs" -> new LogsRun(setup).run();
                         case "documents" -> DocumentLoading.run(setup);
                         case "tuning" -> TuningCost.run(setup);

@@ -45,9 +45,10 @@ final class EngineProcess implements AutoCloseable, Timing.Asked {
         this.name = name;
         this.data = data;
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
-// No engine is to ask the machine's metadata for a bucket's region or keys.
-builder.environment().putAll(Map.of("AWS_EC2_METADATA_DISABLED", "true", "AWS_REGION", "us-east-1"));
-process = builder.start();
+        // No engine is to ask the machine's metadata for a bucket's region or keys.
+        builder.environment()
+                .putAll(Map.of("AWS_EC2_METADATA_DISABLED", "true", "AWS_REGION", "us-east-1"));
+        process = builder.start();
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
         BufferedReader output = process.inputReader(UTF_8);
         address = awaitAddress(output);

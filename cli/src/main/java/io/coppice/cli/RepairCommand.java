@@ -108,20 +108,23 @@ final class RepairCommand {
             }
             createLike(source, target);
             try (ColdTier cold = new ColdTier(disk, source)) {
-new DiskFile(source).load(cold);
-return repair(new Repair(cold.files(), source, target, new RepairCatalog()));
-} } }
+                new DiskFile(source).load(cold);
+                return repair(new Repair(cold.files(), source, target, new RepairCatalog()));
+            }
+        }
+    }
 
-private String repair(Repair repair) throws IOException {
-findings.addAll(repair.findings());
-            carryOtherFiles(repair);
-            checkReadable("users", () -> new UserFile(target).read());
-            checkReadable("clusters", () -> new Clusters(target));
-            findings.sort(Comparator.comparing(Finding::kind));
-            String report = report(repair.contents(), repair.hasLostCommits());
-            Files.writeString(target.resolve(REPORT), report);
-            repair.finish(Standing.afterRepair(repair.contents()));
-            return report; }
+    private String repair(Repair repair) throws IOException {
+        findings.addAll(repair.findings());
+        carryOtherFiles(repair);
+        checkReadable("users", () -> new UserFile(target).read());
+        checkReadable("clusters", () -> new Clusters(target));
+        findings.sort(Comparator.comparing(Finding::kind));
+        String report = report(repair.contents(), repair.hasLostCommits());
+        Files.writeString(target.resolve(REPORT), report);
+        repair.finish(Standing.afterRepair(repair.contents()));
+        return report;
+    }
 
     private void checkPlaces() throws IOException {
         if (Stream.of(CommitLog.FILE_NAME, LogCopy.FILE_NAME, "parts")

@@ -87,11 +87,11 @@ public final class BoundedCache {
     }
 
     /// The most that a value counts for.
-public long heaviest() {
- return Math.max(1, capacity / LEAST_ENTRIES);
-}
+    public long heaviest() {
+        return Math.max(1, capacity / LEAST_ENTRIES);
+    }
 
-public synchronized long weight() {
+    public synchronized long weight() {
         return weight;
     }
 

@@ -24,23 +24,25 @@ public final class Waits {
     }
 
     public static <T> T during(Runnable checkCancelled, Supplier<T> work) {
- return ScopedValue.where(CHECK, checkCancelled).call(work::get);
-}
+        return ScopedValue.where(CHECK, checkCancelled).call(work::get);
+    }
 
-/// Throws if this thread's work is to stop.
+    /// Throws if this thread's work is to stop.
     public static void checkCancelled() {
         CHECK.orElse(() -> {}).run();
     }
 
     public static <T> T await(Future<T> result) {
-return await(result, Waits::checkCancelled);
-}
+        return await(result, Waits::checkCancelled);
+    }
 
-public static <T> T await(Future<T> result, Runnable checkCancelled) {
+    public static <T> T await(Future<T> result, Runnable checkCancelled) {
         while (true) {
             try {
                 return result.get(CHECK_MILLIS, TimeUnit.MILLISECONDS);
-            } catch (TimeoutException _) { checkCancelled.run(); } catch (InterruptedException interrupted) {
+            } catch (TimeoutException _) {
+                checkCancelled.run();
+            } catch (InterruptedException interrupted) {
                 Thread.currentThread().interrupt();
                 throw new CoppiceException(
                         ErrorCode.QUERY_WAS_CANCELLED, "The work was interrupted", interrupted);

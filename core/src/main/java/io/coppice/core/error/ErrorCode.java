@@ -1,6 +1,5 @@
 package io.coppice.core.error;
 
-
 /// ClickHouse's code and name for an error, with the SQLSTATE that PostgreSQL clients get.
 public enum ErrorCode {
     CANNOT_PARSE_TEXT(6, "22P02"),
@@ -125,7 +124,7 @@ public enum ErrorCode {
     ILLEGAL_PROJECTION(583, "42P17"),
     PROJECTION_NOT_USED(584, "0A000"),
     UNKNOWN_DISK(479, "42704"),
-S3_ERROR(499, "58030"),
+    S3_ERROR(499, "58030"),
     BACKUP_ALREADY_EXISTS(598, "58P02"),
     BACKUP_NOT_FOUND(599, "58P01"),
     BACKUP_VERSION_NOT_SUPPORTED(600, "0A000"),

@@ -51,15 +51,20 @@ final class MergeStatements {
                     context.transaction().table(table.id()),
                     optimize.parts(),
                     optimize.deduplicateBy(),
-                    context); }
-context.writes().afterCommit(() -> moveDueParts(table.id(), context));
-context.commit(); }
+                    context);
+        }
+        context.writes().afterCommit(() -> moveDueParts(table.id(), context));
+        context.commit();
+    }
 
-private static void moveDueParts(long tableId, StatementContext context) {
- try (Transaction reading = context.services().store().begin()) {
-  context.services().upkeep().moves().apply(reading.table(tableId), Instant.now(), context.query()::checkAlive);
- }
-}
+    private static void moveDueParts(long tableId, StatementContext context) {
+        try (Transaction reading = context.services().store().begin()) {
+            context.services()
+                    .upkeep()
+                    .moves()
+                    .apply(reading.table(tableId), Instant.now(), context.query()::checkAlive);
+        }
+    }
 
     static void stopOrStart(Statement.SystemMerges command, StatementContext context) {
         Store store = context.services().store();

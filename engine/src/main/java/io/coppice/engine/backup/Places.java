@@ -84,7 +84,8 @@ final class Places implements AutoCloseable {
         }
         S3Address address = S3Address.parse(arguments.getFirst());
         S3Login given = S3Login.of(arguments.subList(1, arguments.size()));
-S3Login login = arguments.size() > 1 ? given : logins.getOrDefault(address.endpoint(), given);
+        S3Login login =
+                arguments.size() > 1 ? given : logins.getOrDefault(address.endpoint(), given);
         logins.putIfAbsent(address.endpoint(), login);
         return bucket(address, login);
     }

@@ -80,7 +80,9 @@ public final class Restoration {
                 }
             }
         }
-        TableRestore restore = new TableRestore(context.writes().work(), backup, context.services().upkeep().moves());
+        TableRestore restore =
+                new TableRestore(
+                        context.writes().work(), backup, context.services().upkeep().moves());
         copies.forEach(copy -> restore.stage(copy.table, copy.as));
         lastSteps.forEach(Runnable::run);
     }

@@ -72,9 +72,14 @@ public final class Schemas {
         }
         for (TableSyntax.Expiry rule : table.ttl()) {
             Expression _ = second(rule, schema.columns());
-if (!rule.groupBy().isEmpty() && (schema.reducer() != null || !schema.uniqueKey().isEmpty())) {
-throw rule.time().position().error(ErrorCode.BAD_TTL_EXPRESSION, "A TTL with GROUP BY needs a table that neither merges rows nor has a unique key.");
-}
+            if (!rule.groupBy().isEmpty()
+                    && (schema.reducer() != null || !schema.uniqueKey().isEmpty())) {
+                throw rule.time()
+                        .position()
+                        .error(
+                                ErrorCode.BAD_TTL_EXPRESSION,
+                                "A TTL with GROUP BY needs a table that neither merges rows nor has a unique key.");
+            }
         }
     }
 
@@ -189,7 +194,9 @@ throw rule.time().position().error(ErrorCode.BAD_TTL_EXPRESSION, "A TTL with GRO
         Expression never = Literal.of(DataType.INT64, Long.MAX_VALUE);
         Expression earliest = null;
         for (TableSyntax.Expiry rule : rules) {
-            if (!rule.groupBy().isEmpty() || rule.destination() != null) { continue; }
+            if (!rule.groupBy().isEmpty() || rule.destination() != null) {
+                continue;
+            }
             Expression second = second(rule, columns);
             earliest =
                     earliest == null

@@ -57,7 +57,8 @@ public record TableSettings(
                                         .filter(property -> property.name().equals(TARGET_ROWS)),
                                 table.settings().stream())
                         .toList()) {
-            if (!HONOURED.contains(setting.name()) && !MoveRules.SETTINGS.contains(setting.name())) {
+            if (!HONOURED.contains(setting.name())
+                    && !MoveRules.SETTINGS.contains(setting.name())) {
                 check(setting);
             } else if (setting.name().equals(DEDUPLICATION_WINDOW)) {
                 int _ = window(setting);

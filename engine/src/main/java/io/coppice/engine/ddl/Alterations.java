@@ -73,7 +73,10 @@ final class Alterations {
                             context);
                 });
         Lapses.check(context.transaction().table(id).definition(), context);
-MoveRules.check(before.definition(), context.transaction().table(id).definition(), context.services().store().cold());
+        MoveRules.check(
+                before.definition(),
+                context.transaction().table(id).definition(),
+                context.services().store().cold());
         context.commit();
     }
 
@@ -93,9 +96,11 @@ MoveRules.check(before.definition(), context.transaction().table(id).definition(
                                         instanceof ExpressionSyntax.Constant));
         return alteration instanceof Alteration.Freeze
                 ? Set.of()
-                : alteration instanceof Alteration.MoveToDisk ? Set.of(TableLock.REWRITE) : computesColumn
-                        ? Set.of(TableLock.MARK, TableLock.REWRITE, TableLock.FENCE)
-                        : TableLock.MUTATION;
+                : alteration instanceof Alteration.MoveToDisk
+                        ? Set.of(TableLock.REWRITE)
+                        : computesColumn
+                                ? Set.of(TableLock.MARK, TableLock.REWRITE, TableLock.FENCE)
+                                : TableLock.MUTATION;
     }
 
     /// Stages one action on a table that is locked for it.
@@ -148,10 +153,10 @@ MoveRules.check(before.definition(), context.transaction().table(id).definition(
                 }
             }
             case Alteration.MaterializeTtl _ -> {
-expire(table, context);
-DiskMoves.byRules(context.transaction().table(table.id()), context);
-}
-case Alteration.MoveToDisk move -> DiskMoves.move(move, table, context);
+                expire(table, context);
+                DiskMoves.byRules(context.transaction().table(table.id()), context);
+            }
+            case Alteration.MoveToDisk move -> DiskMoves.move(move, table, context);
             case Alteration.ResetSettings reset -> {
                 if (reset.names().contains(TableSettings.GRANULARITY)) {
                     throw new CoppiceException(

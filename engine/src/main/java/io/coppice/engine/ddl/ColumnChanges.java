@@ -219,7 +219,9 @@ final class ColumnChanges {
                                                         new ColumnAssignment(
                                                                 renamed.apply(total.column()),
                                                                 total.value(),
-                                                                total.position())) .toList(), rule.destination()))
+                                                                total.position()))
+                                                .toList(),
+                                        rule.destination()))
                         .toList();
         MaterializedViews.checkAround(
                 Alterations.redefine(

@@ -94,7 +94,7 @@ final class Creation {
                         Declarations.ofTable(design.syntax()),
                         context);
         Lapses.check(table, context);
-MoveRules.check(null, table, context.services().store().cold());
+        MoveRules.check(null, table, context.services().store().cold());
         long rows = query == null ? 0 : fill(table, query, context);
         context.writes().commitCreation(create.ifNotExists());
         context.results().countWritten(rows);

@@ -70,10 +70,10 @@ final class Driver<M> {
     }
 
     private void work() {
- Waits.during(context::checkAlive, this::takeMorsels);
-}
+        Waits.during(context::checkAlive, this::takeMorsels);
+    }
 
-private void takeMorsels() {
+    private void takeMorsels() {
         Worker worker =
                 new Worker(this, context.scheduler().borrowScratch(), run, context.newTicket());
         synchronized (this) {

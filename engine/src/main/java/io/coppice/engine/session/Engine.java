@@ -87,8 +87,8 @@ public final class Engine implements AutoCloseable {
         DmlHandlers.register(handlers);
         DdlHandlers.register(handlers);
         AdminHandlers.register(handlers);
-DiskStatements.register(handlers);
-services.upkeep().moves().follow(MoveRules::of);
+        DiskStatements.register(handlers);
+        services.upkeep().moves().follow(MoveRules::of);
         extend(new BuiltInTables(services.extensions()::systemTables));
         extend(new ComputedEngines());
         extend(
@@ -124,12 +124,12 @@ services.upkeep().moves().follow(MoveRules::of);
         // the store's lock makes what is read final.
         UserFile userFile = new UserFile(directory);
         Accounts _ = userFile.read();
-new DiskFile(directory).check();
+        new DiskFile(directory).check();
         Store store = Store.open(disk, directory);
         Engine engine;
         try {
             new DiskFile(directory).load(store.cold());
-engine = new Engine(store, new Users(userFile));
+            engine = new Engine(store, new Users(userFile));
         } catch (CoppiceException failure) {
             store.close();
             throw failure;

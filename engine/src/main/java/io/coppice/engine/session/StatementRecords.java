@@ -46,7 +46,10 @@ record StatementRecords(Services services) {
                     case Statement.CreateDictionary create
                             when create.definition().options().containsKey("PASSWORD") ->
                             "CREATE DICTIONARY " + create.name() + " [hidden]";
-                    case Statement.Backup _, Statement.Restore _, Statement.CheckBackup _, Statement.SetDisk _ ->
+                    case Statement.Backup _,
+                            Statement.Restore _,
+                            Statement.CheckBackup _,
+                            Statement.SetDisk _ ->
                             withoutKeys(request.sql());
                     default -> withoutLogins(request.sql());
                 };

@@ -90,8 +90,8 @@ public final class Permissions {
                 }
             }
             case Statement.Optimize optimize -> onRows(Right.ADMIN, optimize.table());
-case Statement.SystemMerges merges -> administersRows(merges.table());
-case Statement.SystemMoves moves -> administersRows(moves.table());
+            case Statement.SystemMerges merges -> administersRows(merges.table());
+            case Statement.SystemMoves moves -> administersRows(moves.table());
             case Statement.CreateTable create
                     when Catalog.TEMPORARY.equals(create.name().database())
                             && context.catalog().findDatabase(Catalog.TEMPORARY).isEmpty() ->
@@ -191,7 +191,11 @@ case Statement.SystemMoves moves -> administersRows(moves.table());
                     Statement.CreateCapture _,
                     Statement.AlterCapture _,
                     Statement.DropCapture _,
-                    Statement.ForgetFilters _, Statement.SetDisk _, Statement.ClaimDisk _, Statement.DropDisk _, Statement.DropDiskCaches _,
+                    Statement.ForgetFilters _,
+                    Statement.SetDisk _,
+                    Statement.ClaimDisk _,
+                    Statement.DropDisk _,
+                    Statement.DropDiskCaches _,
                     Statement.CreateCluster _,
                     Statement.DropCluster _,
                     Statement.OnCluster _,
@@ -226,15 +230,15 @@ case Statement.SystemMoves moves -> administersRows(moves.table());
     }
 
     /// Without a table, those of all.
-private void administersRows(@Nullable TableName table) {
- if (table == null) {
-  rights.requireAdmin();
- } else {
-  onRows(Right.ADMIN, table);
- }
-}
+    private void administersRows(@Nullable TableName table) {
+        if (table == null) {
+            rights.requireAdmin();
+        } else {
+            onRows(Right.ADMIN, table);
+        }
+    }
 
-private void administers(TableName table) {
+    private void administers(TableName table) {
         onTable(Right.ADMIN, table);
     }
 

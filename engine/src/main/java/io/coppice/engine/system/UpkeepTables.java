@@ -8,7 +8,6 @@ import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.transfer.LoosePart;
 import io.coppice.storage.upkeep.Job;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -22,7 +21,7 @@ final class UpkeepTables {
     private record DetachedRow(TableDefinition table, LoosePart part) {}
 
     /// @param cold absent for the local disk
-private record DiskRow(String name, String path, Disk.Space space, @Nullable ColdDisk cold) {}
+    private record DiskRow(String name, String path, Disk.Space space, @Nullable ColdDisk cold) {}
 
     private record Event(String name, LongAdder count, String description) {}
 
@@ -81,37 +80,61 @@ private record DiskRow(String name, String path, Disk.Space space, @Nullable Col
                 .text("path", row -> row.part.file().toAbsolutePath().toString());
     }
 
-static SystemTable<?> disks() {
- return new SystemTable<>("disks", state -> state.rights().isAdmin() ? disks(state.store()) : List.<DiskRow>of())
-  .text("name", DiskRow::name)
-  .text("path", row -> row.path + "/")
-  .count("free_space", row -> row.space.free())
-  .count("total_space", row -> row.space.total())
-  .count("unreserved_space", row -> row.space.free())
-  .count("keep_free_space", _ -> 0)
-  .text("type", row -> row.cold == null ? "Local" : "ObjectStorage")
-  .flag("is_encrypted", _ -> false)
-  .flag("is_read_only", row -> row.cold != null && !row.cold.definition().owned())
-  .flag("is_remote", row -> row.cold != null)
-  .flag("is_broken", _ -> false)
-  .count("cache_bytes", row -> row.cold == null ? 0 : row.cold.definition().cacheBytes())
-  .count("cached_bytes", row -> row.cold == null ? 0 : row.cold.cache().weight());
-}
+    static SystemTable<?> disks() {
+        return new SystemTable<>(
+                        "disks",
+                        state ->
+                                state.rights().isAdmin()
+                                        ? disks(state.store())
+                                        : List.<DiskRow>of())
+                .text("name", DiskRow::name)
+                .text("path", row -> row.path + "/")
+                .count("free_space", row -> row.space.free())
+                .count("total_space", row -> row.space.total())
+                .count("unreserved_space", row -> row.space.free())
+                .count("keep_free_space", _ -> 0)
+                .text("type", row -> row.cold == null ? "Local" : "ObjectStorage")
+                .flag("is_encrypted", _ -> false)
+                .flag("is_read_only", row -> row.cold != null && !row.cold.definition().owned())
+                .flag("is_remote", row -> row.cold != null)
+                .flag("is_broken", _ -> false)
+                .count(
+                        "cache_bytes",
+                        row -> row.cold == null ? 0 : row.cold.definition().cacheBytes())
+                .count("cached_bytes", row -> row.cold == null ? 0 : row.cold.cache().weight());
+    }
 
-private static List<DiskRow> disks(Store store) {
- Disk.Space endless = new Disk.Space(Long.MAX_VALUE, Long.MAX_VALUE);
- return Stream.concat(
-   Stream.of(new DiskRow(DiskDefinition.LOCAL, store.directory().toAbsolutePath().toString(), store.space(), null)),
-   store.cold().disks().stream().map(disk -> new DiskRow(disk.definition().name(), disk.definition().address().toString().replaceFirst("/$", ""), endless, disk)))
-  .toList();
-}
+    private static List<DiskRow> disks(Store store) {
+        Disk.Space endless = new Disk.Space(Long.MAX_VALUE, Long.MAX_VALUE);
+        return Stream.concat(
+                        Stream.of(
+                                new DiskRow(
+                                        DiskDefinition.LOCAL,
+                                        store.directory().toAbsolutePath().toString(),
+                                        store.space(),
+                                        null)),
+                        store.cold().disks().stream()
+                                .map(disk ->
+                                        new DiskRow(
+                                                disk.definition().name(),
+                                                disk.definition()
+                                                        .address()
+                                                        .toString()
+                                                        .replaceFirst("/$", ""),
+                                                endless,
+                                                disk)))
+                .toList();
+    }
 
     static SystemTable<?> events() {
         return new SystemTable<>(
                         "events",
                         state ->
                                 state.rights().isAdmin()
-                                        ? events(state.store().counters(), state.store().cold().traffic(), state.totals())
+                                        ? events(
+                                                state.store().counters(),
+                                                state.store().cold().traffic(),
+                                                state.totals())
                                         : List.<Event>of())
                 .text("event", Event::name)
                 .count("value", event -> event.count.sum())
@@ -119,7 +142,8 @@ private static List<DiskRow> disks(Store store) {
                 .text("name", Event::name);
     }
 
-    private static List<Event> events(Store.Counters counters, ColdDisk.Traffic cold, StatementTotals totals) {
+    private static List<Event> events(
+            Store.Counters counters, ColdDisk.Traffic cold, StatementTotals totals) {
         return List.of(
                 new Event("Query", totals.ended, "Statements that have ended."),
                 new Event("FailedQuery", totals.failures, "Statements that have failed."),
@@ -139,8 +163,11 @@ private static List<DiskRow> disks(Store store) {
                         "RewrittenRows",
                         counters.rewrittenRows,
                         "Rows that flushes, merges and mutations wrote."),
-new Event("DiskS3GetObject", cold.reads, "Requests for the bytes of cold parts."),
-new Event("ReadBufferFromS3Bytes", cold.readBytes, "Bytes that those asked for."),
-new Event("WriteBufferFromS3Bytes", cold.writtenBytes, "Bytes of the parts that moved to a bucket."));
+                new Event("DiskS3GetObject", cold.reads, "Requests for the bytes of cold parts."),
+                new Event("ReadBufferFromS3Bytes", cold.readBytes, "Bytes that those asked for."),
+                new Event(
+                        "WriteBufferFromS3Bytes",
+                        cold.writtenBytes,
+                        "Bytes of the parts that moved to a bucket."));
     }
 }

@@ -10,11 +10,13 @@ import org.jspecify.annotations.Nullable;
 /// How requests to a bucket are signed.
 public sealed interface S3Login {
     /// From a key's id, its secret and perhaps a session's token, or without any the ambient one.
-static S3Login of(List<String> keys) {
- return keys.isEmpty() ? new Ambient() : new Keys(keys.get(0), keys.get(1), keys.size() > 2 ? keys.get(2) : null);
-}
+    static S3Login of(List<String> keys) {
+        return keys.isEmpty()
+                ? new Ambient()
+                : new Keys(keys.get(0), keys.get(1), keys.size() > 2 ? keys.get(2) : null);
+    }
 
-/// With what the client finds: in the environment, a profile, or the machine's role.
+    /// With what the client finds: in the environment, a profile, or the machine's role.
     record Ambient() implements S3Login {}
 
     /// Not at all, as for a public bucket.

@@ -66,8 +66,11 @@ record AlterationBuilder(QueryBuilder queries, ExpressionBuilder expressions, Ta
             case SqlParser.MovePartitionContext move ->
                     new Alteration.MovePartition(
                             parts(move.partition(), null), Lexemes.tableName(move.tableName()));
-            case SqlParser.MoveToDiskContext move -> new Alteration.MoveToDisk(parts(move.partition(), move.STRING()), TableBuilder.destination(move.destination()).name());
-case SqlParser.ModifyOrderContext order ->
+            case SqlParser.MoveToDiskContext move ->
+                    new Alteration.MoveToDisk(
+                            parts(move.partition(), move.STRING()),
+                            TableBuilder.destination(move.destination()).name());
+            case SqlParser.ModifyOrderContext order ->
                     new Alteration.ModifyOrder(expressions.build(order.expression()));
             case SqlParser.ModifySampleContext sample ->
                     new Alteration.ModifySample(

@@ -101,10 +101,22 @@ record DefinitionBuilder(QueryBuilder queries) {
             case SqlParser.DropProfileContext drop ->
                     new Statement.DropProfile(
                             ClusterBuilder.name(drop.userName()), drop.ifExists() != null);
-            case SqlParser.SetDiskContext set -> new Statement.SetDisk(Lexemes.name(set.identifier()), set.ALTER() != null, set.ifNotExists() != null, BackupBuilder.place(set.place()), set.settings() == null ? List.of() : QueryBuilder.settings(set.settings().setting()));
-case SqlParser.ClaimDiskContext claim when claim.claim.getText().equalsIgnoreCase("CLAIM") -> new Statement.ClaimDisk(Lexemes.name(claim.name));
-case SqlParser.DropDiskContext drop -> new Statement.DropDisk(Lexemes.name(drop.identifier()), drop.ifExists() != null);
-// A mutation is over when its statement returns.
+            case SqlParser.SetDiskContext set ->
+                    new Statement.SetDisk(
+                            Lexemes.name(set.identifier()),
+                            set.ALTER() != null,
+                            set.ifNotExists() != null,
+                            BackupBuilder.place(set.place()),
+                            set.settings() == null
+                                    ? List.of()
+                                    : QueryBuilder.settings(set.settings().setting()));
+            case SqlParser.ClaimDiskContext claim
+                    when claim.claim.getText().equalsIgnoreCase("CLAIM") ->
+                    new Statement.ClaimDisk(Lexemes.name(claim.name));
+            case SqlParser.DropDiskContext drop ->
+                    new Statement.DropDisk(
+                            Lexemes.name(drop.identifier()), drop.ifExists() != null);
+            // A mutation is over when its statement returns.
             case SqlParser.KillMutationContext kill
                     when kill.what.getText().equalsIgnoreCase("MUTATION") ->
                     new Statement.Settled();
@@ -177,12 +189,12 @@ case SqlParser.DropDiskContext drop -> new Statement.DropDisk(Lexemes.name(drop.
             return new Statement.ForgetFilters();
         }
         if (upper(command.words).matches("(DROP|CLEAR) FILESYSTEM CACHE")) {
- return new Statement.DropDiskCaches();
-}
-if (upper(command.words).matches("(STOP|START) MOVES")) {
- return new Statement.SystemMoves(upper(command.words).startsWith("START"), null);
-}
-if (SETTLED.matcher(upper(command.words)).matches()) {
+            return new Statement.DropDiskCaches();
+        }
+        if (upper(command.words).matches("(STOP|START) MOVES")) {
+            return new Statement.SystemMoves(upper(command.words).startsWith("START"), null);
+        }
+        if (SETTLED.matcher(upper(command.words)).matches()) {
             return new Statement.Settled();
         }
         if (upper(command.words).equals("RELOAD DICTIONARIES")) {
@@ -198,8 +210,8 @@ if (SETTLED.matcher(upper(command.words)).matches()) {
             case "RELOAD DICTIONARY" -> new Statement.ReloadDictionary(name);
             case "REFRESH VIEW" -> new Statement.RefreshView(name);
             case "STOP MOVES" -> new Statement.SystemMoves(false, name);
-case "START MOVES" -> new Statement.SystemMoves(true, name);
-case "STOP VIEW" -> new Statement.PauseView(name, true);
+            case "START MOVES" -> new Statement.SystemMoves(true, name);
+            case "STOP VIEW" -> new Statement.PauseView(name, true);
             case "START VIEW" -> new Statement.PauseView(name, false);
             default -> throw unknown(command);
         };

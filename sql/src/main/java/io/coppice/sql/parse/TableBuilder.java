@@ -140,11 +140,17 @@ final class TableBuilder {
                                 rule.assignments() == null
                                         ? List.of()
                                         : new AlterationBuilder(queries, this)
-                                                .assignments(rule.assignments()), rule.destination() == null ? null : destination(rule.destination()))) .toList(); }
+                                                .assignments(rule.assignments()),
+                                rule.destination() == null
+                                        ? null
+                                        : destination(rule.destination())))
+                .toList();
+    }
 
-static TableSyntax.Destination destination(SqlParser.DestinationContext to) {
- return new TableSyntax.Destination(to.VOLUME_WORD() != null, Lexemes.text(to.STRING()), Lexemes.position(to));
-}
+    static TableSyntax.Destination destination(SqlParser.DestinationContext to) {
+        return new TableSyntax.Destination(
+                to.VOLUME_WORD() != null, Lexemes.text(to.STRING()), Lexemes.position(to));
+    }
 
     private void clause(SqlParser.TableClauseContext clause) {
         if (clause.engine() != null) {

@@ -71,7 +71,7 @@ public sealed interface Alteration {
 
     record MaterializeTtl() implements Alteration {}
 
-record MoveToDisk(PartChoice parts, String disk) implements Alteration {}
+    record MoveToDisk(PartChoice parts, String disk) implements Alteration {}
 
     record ModifySettings(List<Setting> settings) implements Alteration {}
 

@@ -49,10 +49,12 @@ public final class SqlText {
     }
 
     public static String of(TableSyntax.Expiry expiry) {
-TableSyntax.Destination to = expiry.destination();
-if (to != null) {
- return of(expiry.time()) + (to.isVolume() ? " TO VOLUME " : " TO DISK ") + Quoting.string(to.name());
-}
+        TableSyntax.Destination to = expiry.destination();
+        if (to != null) {
+            return of(expiry.time())
+                    + (to.isVolume() ? " TO VOLUME " : " TO DISK ")
+                    + Quoting.string(to.name());
+        }
         return of(expiry.time())
                 + (expiry.where() == null
                         ? ""

@@ -212,18 +212,20 @@ public sealed interface Statement {
 
     record DropProfile(String name, boolean ifExists) implements Statement {}
 
-/// CREATE DISK, or ALTER DISK with a place.
-record SetDisk(String name, boolean alters, boolean ifNotExists, Place place, List<Setting> settings) implements Statement {}
+    /// CREATE DISK, or ALTER DISK with a place.
+    record SetDisk(
+            String name, boolean alters, boolean ifNotExists, Place place, List<Setting> settings)
+            implements Statement {}
 
-record ClaimDisk(String name) implements Statement {}
+    record ClaimDisk(String name) implements Statement {}
 
-record DropDisk(String name, boolean ifExists) implements Statement {}
+    record DropDisk(String name, boolean ifExists) implements Statement {}
 
-/// SYSTEM DROP FILESYSTEM CACHE.
-record DropDiskCaches() implements Statement {}
+    /// SYSTEM DROP FILESYSTEM CACHE.
+    record DropDiskCaches() implements Statement {}
 
-/// SYSTEM STOP or START MOVES.
-record SystemMoves(boolean start, @Nullable TableName table) implements Statement {}
+    /// SYSTEM STOP or START MOVES.
+    record SystemMoves(boolean start, @Nullable TableName table) implements Statement {}
 
     /// SYSTEM REFRESH VIEW.
     record RefreshView(TableName name) implements Statement {}

@@ -187,12 +187,13 @@ public record TableSyntax(
     /// @param groupBy if it has any, such rows do not go, but become one for each value of these
     ///   keys
     /// @param totals the aggregates that some of that row's columns get
-/// @param destination if it has one, such rows do not go, but move there
+    /// @param destination if it has one, such rows do not go, but move there
     public record Expiry(
             ExpressionSyntax time,
             @Nullable ExpressionSyntax where,
             List<ExpressionSyntax> groupBy,
-            List<ColumnAssignment> totals, @Nullable Destination destination) {
+            List<ColumnAssignment> totals,
+            @Nullable Destination destination) {
         public Expiry(ExpressionSyntax time, @Nullable ExpressionSyntax where) {
             this(time, where, List.of(), List.of(), null);
         }
@@ -207,10 +208,14 @@ public record TableSyntax(
                                     new ColumnAssignment(
                                             total.column(),
                                             change.apply(total.value()),
-                                            total.position())) .toList(), destination); } }
+                                            total.position()))
+                            .toList(),
+                    destination);
+        }
+    }
 
-/// `TO DISK` or `TO VOLUME`. Each disk is also a volume of its name.
-public record Destination(boolean isVolume, String name, Position position) {}
+    /// `TO DISK` or `TO VOLUME`. Each disk is also a volume of its name.
+    public record Destination(boolean isVolume, String name, Position position) {}
 
     public TableSyntax withColumns(List<ColumnDefinition> changed) {
         return new TableSyntax(

@@ -7,13 +7,11 @@ import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Journal;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 
 /// The steps on local files that all kinds of places share.
 final class BackupFiles {
-    
 
     private BackupFiles() {}
 
@@ -31,8 +29,6 @@ final class BackupFiles {
             throw FileErrors.cannotWrite(file, failure);
         }
     }
-
-
 
     static CoppiceException alreadyExists(BackupPlace place) {
         return new CoppiceException(

@@ -53,8 +53,8 @@ public record TableRestore(Work work, Backup backup, Moves moves) {
                         }
                     };
             // One at a time, so that what was cold needs no room here.
-moves.apply(TableVersion.of(as, List.of(copy)), Instant.now(), work.checkCancelled());
-if (reducer != null && table.definition().isReplicated()) {
+            moves.apply(TableVersion.of(as, List.of(copy)), Instant.now(), work.checkCancelled());
+            if (reducer != null && table.definition().isReplicated()) {
                 // Replicas count their inserts together, apart from any directory's ids.
                 Vector latest =
                         requireNonNull(

@@ -51,11 +51,11 @@ public interface Disk {
     }
 
     /// The bytes of a file that only points to them, or `null` for any other.
-default @Nullable FarFile far(Path file) {
- return null;
-}
+    default @Nullable FarFile far(Path file) {
+        return null;
+    }
 
-/// What bounds the files that stay open for reading.
+    /// What bounds the files that stay open for reading.
     default ReadCaches caches() {
         return ReadCaches.SHARED;
     }

@@ -41,7 +41,10 @@ final class FileBytes implements AutoCloseable {
     FileBytes(Disk disk, Path path) {
         this.path = path;
         this.disk = disk;
-        size = disk.far(path) != null || disk.caches().mappings().isFull() ? read(0, 0, new byte[0]) : keep();
+        size =
+                disk.far(path) != null || disk.caches().mappings().isFull()
+                        ? read(0, 0, new byte[0])
+                        : keep();
     }
 
     /// Of a file that cannot be opened again, and so is kept until it is closed.
@@ -56,34 +59,34 @@ final class FileBytes implements AutoCloseable {
         return size;
     }
 
-@Nullable FarFile far() {
- return disk == null ? null : disk.far(path);
-}
+    @Nullable FarFile far() {
+        return disk == null ? null : disk.far(path);
+    }
 
-/// Copies a stretch that lies inside the file to the start of `buffer`.
-void copy(long offset, int length, byte[] buffer) {
- while (!tryCopy(offset, length, buffer) && !tryCopyFar(offset, length, buffer)) {
-  if (!reopen()) {
-   checkSize(read(offset, length, buffer));
-   return;
-  }
- }
-}
+    /// Copies a stretch that lies inside the file to the start of `buffer`.
+    void copy(long offset, int length, byte[] buffer) {
+        while (!tryCopy(offset, length, buffer) && !tryCopyFar(offset, length, buffer)) {
+            if (!reopen()) {
+                checkSize(read(offset, length, buffer));
+                return;
+            }
+        }
+    }
 
-private boolean tryCopyFar(long offset, int length, byte[] buffer) {
- for (FarFile far = far(); far != null; far = far()) {
-  try {
-   far.copy(offset, length, buffer);
-   return true;
-  } catch (CoppiceException failure) {
-   // Otherwise the file has moved on meanwhile.
-   if (far.equals(far())) {
-    throw failure;
-   }
-  }
- }
- return false;
-}
+    private boolean tryCopyFar(long offset, int length, byte[] buffer) {
+        for (FarFile far = far(); far != null; far = far()) {
+            try {
+                far.copy(offset, length, buffer);
+                return true;
+            } catch (CoppiceException failure) {
+                // Otherwise the file has moved on meanwhile.
+                if (far.equals(far())) {
+                    throw failure;
+                }
+            }
+        }
+        return false;
+    }
 
     private boolean tryCopy(long offset, int length, byte[] buffer) {
         StampedLock lock = COPYING[(int) (Thread.currentThread().threadId() % STRIPES) * SPACING];
@@ -120,9 +123,12 @@ private boolean tryCopyFar(long offset, int length, byte[] buffer) {
         if (closed) {
             throw new IllegalStateException(path + " is closed");
         }
-        Disk.Input input = input(); if (input != null) { checkSize(input.bytes().byteSize()); } else if (far() != null) {
-return true;
-} else if (++plainReads < READS_WORTH_AN_UNMAP
+        Disk.Input input = input();
+        if (input != null) {
+            checkSize(input.bytes().byteSize());
+        } else if (far() != null) {
+            return true;
+        } else if (++plainReads < READS_WORTH_AN_UNMAP
                 && requireNonNull(disk).caches().mappings().isFull()) {
             return false;
         } else {
@@ -172,17 +178,17 @@ return true;
         input.close();
     }
 
-/// Lets go of the local file, whose room is not free while it is mapped.
-synchronized void release() {
- var entry = held;
- if (entry != null) {
-  entry.drop();
- }
-}
+    /// Lets go of the local file, whose room is not free while it is mapped.
+    synchronized void release() {
+        var entry = held;
+        if (entry != null) {
+            entry.drop();
+        }
+    }
 
-@Override
-public synchronized void close() {
- closed = true;
- release();
-}
+    @Override
+    public synchronized void close() {
+        closed = true;
+        release();
+    }
 }

@@ -16,8 +16,8 @@ public enum FileKind {
     /// opened.
     PART("CPRT", 1, 5),
     COMMIT_LOG("CLOG", 2, 4),
-COLD_POINTER("CPTR", 1, 1),
-COLD_STATISTICS("CSTA", 1, 1),
+    COLD_POINTER("CPTR", 1, 1),
+    COLD_STATISTICS("CSTA", 1, 1),
     PART_NOTE("CNOT", 1, 1),
     INDEX("CIDX", 1, 1),
     SPILL("CSPL", 1, 1);
@@ -42,11 +42,11 @@ COLD_STATISTICS("CSTA", 1, 1),
     }
 
     /// Whether some bytes start as a file of this kind does.
-public boolean starts(byte[] bytes) {
- return bytes.length >= HEADER_BYTES && Words.getInt(bytes, 0) == magic;
-}
+    public boolean starts(byte[] bytes) {
+        return bytes.length >= HEADER_BYTES && Words.getInt(bytes, 0) == magic;
+    }
 
-public int version() {
+    public int version() {
         return version;
     }
 

@@ -53,10 +53,10 @@ public record Folders(Disk disk) {
     }
 
     public void link(Path existing, Path name) {
- writing(name, () -> disk.link(existing, name));
-}
+        writing(name, () -> disk.link(existing, name));
+    }
 
-/// Makes a synced copy, which shares no block with the original.
+    /// Makes a synced copy, which shares no block with the original.
     public void copy(Path from, Path to, Runnable checkCancelled) {
         writing(
                 to,

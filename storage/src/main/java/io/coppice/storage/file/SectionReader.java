@@ -116,43 +116,44 @@ public final class SectionReader implements AutoCloseable {
         return read(offset, (int) length, scratch.bytes((int) length));
     }
 
-/// Reads into the start of `buffer`.
-public ByteSource read(long offset, int length, byte[] buffer) {
- checkExtent(offset, length);
- boolean intact = copyAndCheck(offset, length, buffer);
- FarFile far = intact ? null : bytes.far();
- if (far != null) {
-  far.distrust(offset, length);
-  intact = copyAndCheck(offset, length, buffer);
- }
- if (intact) {
-  return new ByteSource(buffer, 0, length - CHECKSUM_BYTES);
- }
- onDamage.run();
- throw FileErrors.badChecksum(path, offset, length);
-}
+    /// Reads into the start of `buffer`.
+    public ByteSource read(long offset, int length, byte[] buffer) {
+        checkExtent(offset, length);
+        boolean intact = copyAndCheck(offset, length, buffer);
+        FarFile far = intact ? null : bytes.far();
+        if (far != null) {
+            far.distrust(offset, length);
+            intact = copyAndCheck(offset, length, buffer);
+        }
+        if (intact) {
+            return new ByteSource(buffer, 0, length - CHECKSUM_BYTES);
+        }
+        onDamage.run();
+        throw FileErrors.badChecksum(path, offset, length);
+    }
 
-private boolean copyAndCheck(long offset, int length, byte[] buffer) {
- copy(offset, length, buffer);
- return ByteSink.checksum(buffer, 0, length - CHECKSUM_BYTES) == Words.getInt(buffer, length - CHECKSUM_BYTES);
-}
+    private boolean copyAndCheck(long offset, int length, byte[] buffer) {
+        copy(offset, length, buffer);
+        return ByteSink.checksum(buffer, 0, length - CHECKSUM_BYTES)
+                == Words.getInt(buffer, length - CHECKSUM_BYTES);
+    }
 
-/// Copies a stretch that lies inside the file, for a caller who checks it.
-public void copy(long offset, int length, byte[] buffer) {
- try {
-  bytes.copy(offset, length, buffer);
- } catch (CoppiceException failure) {
-  if (FileErrors.isDamage(failure)) {
-   onDamage.run();
-  }
-  throw failure;
- }
-}
+    /// Copies a stretch that lies inside the file, for a caller who checks it.
+    public void copy(long offset, int length, byte[] buffer) {
+        try {
+            bytes.copy(offset, length, buffer);
+        } catch (CoppiceException failure) {
+            if (FileErrors.isDamage(failure)) {
+                onDamage.run();
+            }
+            throw failure;
+        }
+    }
 
-/// Lets go of the local file. The next read opens whatever then has its name.
-public void release() {
- bytes.release();
-}
+    /// Lets go of the local file. The next read opens whatever then has its name.
+    public void release() {
+        bytes.release();
+    }
 
     /// Reads a section on which more than one granule depends, onto the heap.
     public ByteSource readMetadata(long offset, long length) {
@@ -183,10 +184,10 @@ public void release() {
                 bytes.copy(offset + at, count, page);
                 System.arraycopy(page, 0, all, at, count);
             } catch (CoppiceException failure) {
-// No checksum will pass there. But a bucket that does not answer has lost nothing.
-if (failure.code() == ErrorCode.S3_ERROR) {
- throw failure;
-}
+                // No checksum will pass there. But a bucket that does not answer has lost nothing.
+                if (failure.code() == ErrorCode.S3_ERROR) {
+                    throw failure;
+                }
             }
         }
         return all;

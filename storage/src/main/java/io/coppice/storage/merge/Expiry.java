@@ -122,12 +122,13 @@ public final class Expiry {
     }
 
     /// What holds for the rows whose second has not come by `now`, or never will.
-public static Expression isAhead(Expression second, Instant now) {
- Expression ahead = call("greater", second, Literal.of(DataType.INT64, now.getEpochSecond()));
- return second.type().nullable() ? call("or", ahead, call("isNull", second)) : ahead;
-}
+    public static Expression isAhead(Expression second, Instant now) {
+        Expression ahead =
+                call("greater", second, Literal.of(DataType.INT64, now.getEpochSecond()));
+        return second.type().nullable() ? call("or", ahead, call("isNull", second)) : ahead;
+    }
 
-/// Whether a part holds an expired row, as far as its statistics tell.
+    /// Whether a part holds an expired row, as far as its statistics tell.
     public static boolean mayApply(TableVersion table, Expression expired) {
         return new TableScan(ScanRequest.of(table, List.of(), List.of(expired))).next() != null;
     }

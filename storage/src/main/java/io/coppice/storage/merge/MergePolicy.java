@@ -43,44 +43,59 @@ public final class MergePolicy {
 
     private MergePolicy() {}
 
-/// The merge that is due among a partition's parts, which are in order of arrival. Parts on different
-/// disks stay apart, or new rows would keep bringing old ones back.
-public static @Nullable Choice choose(TableVersion table, List<Part> partition, long maxBytes, Instant now) {
- boolean quiet = partition.stream().allMatch(part -> isQuiet(part, now));
- for (String disk : partition.stream().map(ColdTier::diskOf).distinct().toList()) {
-  Predicate<Part> onDisk = part -> ColdTier.diskOf(part).equals(disk);
-  // A cold part is dear to rewrite, and its room is cheap.
-  double marks = quiet && disk.equals(DiskDefinition.LOCAL) ? QUIET_MARKS : BUSY_MARKS;
-  for (List<Part> parts : table.schema().clustering() == null || table.schema().clustering().suspended()
-    ? stretches(partition, onDisk) : List.of(partition.stream().filter(onDisk).toList())) {
-   Choice choice = choose(table, parts, maxBytes, quiet ? QUIET_GROWTH : BUSY_GROWTH, marks);
-   if (choice != null) {
-    return choice;
-   }
-  }
- }
- return null;
-}
+    /// The merge that is due among a partition's parts, which are in order of arrival. Parts on
+    /// different disks stay apart, or new rows would keep bringing old ones back.
+    public static @Nullable Choice choose(
+            TableVersion table, List<Part> partition, long maxBytes, Instant now) {
+        boolean quiet = partition.stream().allMatch(part -> isQuiet(part, now));
+        for (String disk : partition.stream().map(ColdTier::diskOf).distinct().toList()) {
+            Predicate<Part> onDisk = part -> ColdTier.diskOf(part).equals(disk);
+            // A cold part is dear to rewrite, and its room is cheap.
+            double marks = quiet && disk.equals(DiskDefinition.LOCAL) ? QUIET_MARKS : BUSY_MARKS;
+            for (List<Part> parts :
+                    table.schema().clustering() == null || table.schema().clustering().suspended()
+                            ? stretches(partition, onDisk)
+                            : List.of(partition.stream().filter(onDisk).toList())) {
+                Choice choice =
+                        choose(table, parts, maxBytes, quiet ? QUIET_GROWTH : BUSY_GROWTH, marks);
+                if (choice != null) {
+                    return choice;
+                }
+            }
+        }
+        return null;
+    }
 
-/// Whether no insert or mark has changed a part's rows of late.
-public static boolean isQuiet(Part part, Instant now) {
- return part.touched().plus(QUIET_AFTER).isBefore(now);
-}
+    /// Whether no insert or mark has changed a part's rows of late.
+    public static boolean isQuiet(Part part, Instant now) {
+        return part.touched().plus(QUIET_AFTER).isBefore(now);
+    }
 
-private static @Nullable Choice choose(TableVersion table, List<Part> partition, long maxBytes, double growth, double marks) {
- Clustering clustering = table.schema().clustering();
- Choice choice = clustering == null
-   ? bySize(stretches(partition, MergePolicy::isMergeable), growth, maxBytes, table.schema().partRows())
-   : clustering.suspended() ? whileSuspended(table, partition, growth, maxBytes) : byOverlap(table, partition, growth, maxBytes);
- if (choice != null) {
-  return choice;
- }
- return partition.stream()
-   .filter(part -> isMergeable(part) && part.entry().bytes() <= maxBytes && markedShare(part) >= marks)
-   .max(Comparator.comparingDouble(MergePolicy::markedShare))
-   .map(part -> new Choice(Reason.MARKS, List.of(part)))
-   .orElse(null);
-}
+    private static @Nullable Choice choose(
+            TableVersion table, List<Part> partition, long maxBytes, double growth, double marks) {
+        Clustering clustering = table.schema().clustering();
+        Choice choice =
+                clustering == null
+                        ? bySize(
+                                stretches(partition, MergePolicy::isMergeable),
+                                growth,
+                                maxBytes,
+                                table.schema().partRows())
+                        : clustering.suspended()
+                                ? whileSuspended(table, partition, growth, maxBytes)
+                                : byOverlap(table, partition, growth, maxBytes);
+        if (choice != null) {
+            return choice;
+        }
+        return partition.stream()
+                .filter(part ->
+                        isMergeable(part)
+                                && part.entry().bytes() <= maxBytes
+                                && markedShare(part) >= marks)
+                .max(Comparator.comparingDouble(MergePolicy::markedShare))
+                .map(part -> new Choice(Reason.MARKS, List.of(part)))
+                .orElse(null);
+    }
 
     private static boolean isMergeable(Part part) {
         return part instanceof DiskPart file && !file.isKnownDamaged();

@@ -178,21 +178,23 @@ public final class PartSequence implements AutoCloseable {
                                     .max(Comparator.naturalOrder())
                                     .orElse(now)));
             transaction.stage(new Change.AddPart(table.id(), written.getLast()));
-keepCold(written.getLast());
+            keepCold(written.getLast());
         }
     }
 
-    /// What is made of cold parts alone goes back to their disk at once, so that rewriting them needs
-/// local room for only one part. Replicas send their new parts to each other first.
-private void keepCold(DiskPart part) {
- Set<String> disks = replaced.stream().map(ColdTier::diskOf).collect(Collectors.toSet());
- ColdTier cold = transaction.store().cold();
- if (disks.size() == 1 && cold.isWritable(disks.iterator().next()) && !table.isReplicated()) {
-  cold.move(part, disks.iterator().next(), Waits::checkCancelled);
- }
-}
+    /// What is made of cold parts alone goes back to their disk at once, so that rewriting them
+    /// needs local room for only one part. Replicas send their new parts to each other first.
+    private void keepCold(DiskPart part) {
+        Set<String> disks = replaced.stream().map(ColdTier::diskOf).collect(Collectors.toSet());
+        ColdTier cold = transaction.store().cold();
+        if (disks.size() == 1
+                && cold.isWritable(disks.iterator().next())
+                && !table.isReplicated()) {
+            cold.move(part, disks.iterator().next(), Waits::checkCancelled);
+        }
+    }
 
-/// Ends the last part, and stages the removal of the replaced ones. Returns the new ones, in
+    /// Ends the last part, and stages the removal of the replaced ones. Returns the new ones, in
     /// order.
     public List<DiskPart> finish() {
         endPartIf(true);

@@ -133,33 +133,34 @@ public final class DiskPart implements Part {
     }
 
     /// Its bytes, if they lie in a bucket.
-public @Nullable FarFile far() {
- return handle.disk.far(handle.path);
-}
+    public @Nullable FarFile far() {
+        return handle.disk.far(handle.path);
+    }
 
-/// Lets go of the local file, after another has taken its name.
-public void releaseFile() {
- synchronized (handle) {
-  if (handle.reader != null) {
-   handle.reader.release();
-  }
- }
-}
+    /// Lets go of the local file, after another has taken its name.
+    public void releaseFile() {
+        synchronized (handle) {
+            if (handle.reader != null) {
+                handle.reader.release();
+            }
+        }
+    }
 
-/// Reads all of it, and fails if it is damaged.
-public void verify(Runnable checkCancelled) {
- FarFile far = far();
- boolean _ = noticingDamage(() -> {
-  if (far == null) {
-   file().verify(checkCancelled);
-  } else {
-   far.verify(checkCancelled);
-  }
-  return true;
- });
-}
+    /// Reads all of it, and fails if it is damaged.
+    public void verify(Runnable checkCancelled) {
+        FarFile far = far();
+        boolean _ =
+                noticingDamage(() -> {
+                    if (far == null) {
+                        file().verify(checkCancelled);
+                    } else {
+                        far.verify(checkCancelled);
+                    }
+                    return true;
+                });
+    }
 
-public SideFiles sideFiles() {
+    public SideFiles sideFiles() {
         return handle.sideFiles;
     }
 
@@ -355,18 +356,27 @@ public SideFiles sideFiles() {
             return;
         }
         FarFile far = far();
-if (far != null) {
- List<FarFile.Stretch> blocks = new ArrayList<>();
- Arrays.stream(numbers, 0, count).map(file::granuleOf).distinct()
-   .forEach(granule -> file.column(column.id()).locate(granule, StreamSet.ALL, PathReads.Wanted.ALL, far, blocks));
- long room = far.prefetchLimit();
- int fitting = 0;
- while (fitting < blocks.size() && room > 0) {
-  room -= blocks.get(fitting++).length();
- }
- far.prefetch(blocks.subList(0, fitting));
-}
-for (int next = 0; next < count; ) {
+        if (far != null) {
+            List<FarFile.Stretch> blocks = new ArrayList<>();
+            Arrays.stream(numbers, 0, count)
+                    .map(file::granuleOf)
+                    .distinct()
+                    .forEach(granule ->
+                            file.column(column.id())
+                                    .locate(
+                                            granule,
+                                            StreamSet.ALL,
+                                            PathReads.Wanted.ALL,
+                                            far,
+                                            blocks));
+            long room = far.prefetchLimit();
+            int fitting = 0;
+            while (fitting < blocks.size() && room > 0) {
+                room -= blocks.get(fitting++).length();
+            }
+            far.prefetch(blocks.subList(0, fitting));
+        }
+        for (int next = 0; next < count; ) {
             int granule = file.granuleOf(numbers[next]);
             int first = (int) file.firstRow(granule);
             int end = (int) file.firstRow(granule + 1);
@@ -413,11 +423,11 @@ for (int next = 0; next < count; ) {
             return "";
         } catch (CoppiceException failure) {
             checkCancelled.run();
-// A bucket that does not answer has lost nothing.
-if (failure.code() == ErrorCode.S3_ERROR || failure.code() == ErrorCode.UNKNOWN_DISK) {
- throw failure;
-}
-handle.damaged = true;
+            // A bucket that does not answer has lost nothing.
+            if (failure.code() == ErrorCode.S3_ERROR || failure.code() == ErrorCode.UNKNOWN_DISK) {
+                throw failure;
+            }
+            handle.damaged = true;
             return failure.getMessage();
         } finally {
             fresh.close();

@@ -219,31 +219,53 @@ public final class PartFile {
         }
     }
 
-    /// Where the blocks of its columns lie, in order: a stretch for each run of one stream's blocks.
-public List<FarFile.Stretch> dataRuns() {
- List<PartStream> data = schema().storedColumns().stream()
-   .flatMap(column -> column(column.id()).holders(PathReads.Wanted.ALL).stream()).toList();
- List<PartStream> all = Stream.concat(data.stream(),
-   schema().indexes().stream().filter(index -> index.method() != SkipIndex.Method.MIN_MAX).map(index -> column(index.id()))).toList();
- // Each is a block's offset, times the number of streams, plus the number of its own.
- long[] blocks = IntStream.range(0, all.size()).boxed()
-   .flatMapToLong(stream -> all.get(stream).blockOffsets(granules()).map(offset -> offset * all.size() + stream))
-   .sorted().toArray();
- long end = footer.streams().stream().mapToLong(stream -> stream.directory().offset()).min().orElseThrow();
- List<FarFile.Stretch> runs = new ArrayList<>();
- for (int first = 0, next = 1; next <= blocks.length; next++) {
-  long stream = blocks[first] % all.size();
-  if (next == blocks.length || blocks[next] % all.size() != stream) {
-   if (stream < data.size()) {
-    runs.add(new FarFile.Stretch(blocks[first] / all.size(), next == blocks.length ? end : blocks[next] / all.size()));
-   }
-   first = next;
-  }
- }
- return runs;
-}
+    /// Where the blocks of its columns lie, in order: a stretch for each run of one stream's
+    /// blocks.
+    public List<FarFile.Stretch> dataRuns() {
+        List<PartStream> data =
+                schema().storedColumns().stream()
+                        .flatMap(column ->
+                                column(column.id()).holders(PathReads.Wanted.ALL).stream())
+                        .toList();
+        List<PartStream> all =
+                Stream.concat(
+                                data.stream(),
+                                schema().indexes().stream()
+                                        .filter(index -> index.method() != SkipIndex.Method.MIN_MAX)
+                                        .map(index -> column(index.id())))
+                        .toList();
+        // Each is a block's offset, times the number of streams, plus the number of its own.
+        long[] blocks =
+                IntStream.range(0, all.size())
+                        .boxed()
+                        .flatMapToLong(stream ->
+                                all.get(stream)
+                                        .blockOffsets(granules())
+                                        .map(offset -> offset * all.size() + stream))
+                        .sorted()
+                        .toArray();
+        long end =
+                footer.streams().stream()
+                        .mapToLong(stream -> stream.directory().offset())
+                        .min()
+                        .orElseThrow();
+        List<FarFile.Stretch> runs = new ArrayList<>();
+        for (int first = 0, next = 1; next <= blocks.length; next++) {
+            long stream = blocks[first] % all.size();
+            if (next == blocks.length || blocks[next] % all.size() != stream) {
+                if (stream < data.size()) {
+                    runs.add(
+                            new FarFile.Stretch(
+                                    blocks[first] / all.size(),
+                                    next == blocks.length ? end : blocks[next] / all.size()));
+                }
+                first = next;
+            }
+        }
+        return runs;
+    }
 
-/// The column or index with this id, unless the part is older than it.
+    /// The column or index with this id, unless the part is older than it.
     public @Nullable PartStream findStream(int id) {
         return id < streams.length ? streams[id] : null;
     }

@@ -80,14 +80,19 @@ final class PartPaths {
     }
 
     /// Those of its streams that are wanted.
-List<PartStream> streams(PathReads.Wanted wanted) {
- return Stream.concat(
-   wanted.remainder() ? Stream.of(remainder) : Stream.empty(),
-   wanted.all() ? streams.stream() : wanted.paths().stream().map(numbers::get).filter(Objects::nonNull).map(streams::get))
-  .toList();
-}
+    List<PartStream> streams(PathReads.Wanted wanted) {
+        return Stream.concat(
+                        wanted.remainder() ? Stream.of(remainder) : Stream.empty(),
+                        wanted.all()
+                                ? streams.stream()
+                                : wanted.paths().stream()
+                                        .map(numbers::get)
+                                        .filter(Objects::nonNull)
+                                        .map(streams::get))
+                .toList();
+    }
 
-/// Reads the statistics and the record.
+    /// Reads the statistics and the record.
     void verify() {
         var _ = record.get();
         ZoneTree _ = remainder.zones();
@@ -148,7 +153,8 @@ List<PartStream> streams(PathReads.Wanted wanted) {
     }
 
     /// @param bytesRead is told the size of each section as it is read
-    GranuleStreams granule(int granule, int size, boolean hasNulls, LongConsumer bytesRead, PathReads reads) {
+    GranuleStreams granule(
+            int granule, int size, boolean hasNulls, LongConsumer bytesRead, PathReads reads) {
         return new GranuleStreams() {
             @Override
             public int stream(List<String> keys, ValueForm form) {
@@ -168,7 +174,7 @@ List<PartStream> streams(PathReads.Wanted wanted) {
 
             @Override
             public Vector values(int stream, int @Nullable [] rows, int count, Scratch scratch) {
-reads.reading(new PathReads.Wanted(false, false, Set.of(paths.get(stream))));
+                reads.reading(new PathReads.Wanted(false, false, Set.of(paths.get(stream))));
                 return streams.get(stream)
                         .block(granule, size, bytesRead, scratch)
                         .decode(rows, count, scratch);
@@ -177,7 +183,7 @@ reads.reading(new PathReads.Wanted(false, false, Set.of(paths.get(stream))));
             @Override
             public Vector remainder(
                     StreamSet wanted, int @Nullable [] rows, int count, Scratch scratch) {
-reads.reading(wanted.whole() ? PathReads.Wanted.ALL : PathReads.Wanted.REMAINDER);
+                reads.reading(wanted.whole() ? PathReads.Wanted.ALL : PathReads.Wanted.REMAINDER);
                 return remainder
                         .block(granule, size, bytesRead, scratch)
                         .decode(wanted, rows, count, scratch);

@@ -247,10 +247,11 @@ public final class PartStream {
     ///
     /// @param bytesRead is told the size of each section as it is read
     public Block block(int granule, int rows, LongConsumer bytesRead, Scratch scratch) {
-return block(granule, rows, bytesRead, PathReads.UNHEARD, scratch);
-}
+        return block(granule, rows, bytesRead, PathReads.UNHEARD, scratch);
+    }
 
-public Block block(int granule, int rows, LongConsumer bytesRead, PathReads reads, Scratch scratch) {
+    public Block block(
+            int granule, int rows, LongConsumer bytesRead, PathReads reads, Scratch scratch) {
         if (paths != null) {
             boolean hasNulls = entry.summary().valueCount(0) < entry.summary().rows(0);
             GranuleStreams streams = paths.get().granule(granule, rows, hasNulls, bytesRead, reads);
@@ -279,32 +280,42 @@ public Block block(int granule, int rows, LongConsumer bytesRead, PathReads read
     }
 
     /// The streams that hold its blocks: itself, or some of those of its paths.
-List<PartStream> holders(PathReads.Wanted wanted) {
- return paths == null ? List.of(this) : paths.get().streams(wanted);
-}
+    List<PartStream> holders(PathReads.Wanted wanted) {
+        return paths == null ? List.of(this) : paths.get().streams(wanted);
+    }
 
-/// Where each of its own blocks starts.
-LongStream blockOffsets(int granules) {
- return IntStream.range(0, granules).filter(this::hasBlock).mapToLong(granule -> directory.get().offsets.values()[granule]);
-}
+    /// Where each of its own blocks starts.
+    LongStream blockOffsets(int granules) {
+        return IntStream.range(0, granules)
+                .filter(this::hasBlock)
+                .mapToLong(granule -> directory.get().offsets.values()[granule]);
+    }
 
-/// Adds the stretches of a far file that reading a granule takes.
-public void locate(int granule, StreamSet streams, PathReads.Wanted wanted, FarFile far, List<FarFile.Stretch> into) {
- for (PartStream holder : holders(wanted)) {
-  Directory blocks = holder.directory.get();
-  long start = blocks.offsets.values()[granule];
-  long headEnd = start + blocks.headLengths.values()[granule];
-  if (headEnd > start) {
-   // The tail reaches to whichever block comes next in the file.
-   long next = granule + 1 < blocks.offsets.size() ? blocks.offsets.values()[granule + 1] : 0;
-   long end = Math.min(far.runEnd(start), next > start ? next : Long.MAX_VALUE);
-   boolean headAlone = paths == null && streams.equals(StreamSet.OWN);
-   into.add(new FarFile.Stretch(start, headAlone ? headEnd : Math.max(headEnd, end)));
-  }
- }
-}
+    /// Adds the stretches of a far file that reading a granule takes.
+    public void locate(
+            int granule,
+            StreamSet streams,
+            PathReads.Wanted wanted,
+            FarFile far,
+            List<FarFile.Stretch> into) {
+        for (PartStream holder : holders(wanted)) {
+            Directory blocks = holder.directory.get();
+            long start = blocks.offsets.values()[granule];
+            long headEnd = start + blocks.headLengths.values()[granule];
+            if (headEnd > start) {
+                // The tail reaches to whichever block comes next in the file.
+                long next =
+                        granule + 1 < blocks.offsets.size()
+                                ? blocks.offsets.values()[granule + 1]
+                                : 0;
+                long end = Math.min(far.runEnd(start), next > start ? next : Long.MAX_VALUE);
+                boolean headAlone = paths == null && streams.equals(StreamSet.OWN);
+                into.add(new FarFile.Stretch(start, headAlone ? headEnd : Math.max(headEnd, end)));
+            }
+        }
+    }
 
-/// Reads an index's filter or set.
+    /// Reads an index's filter or set.
     public GranuleIndex granuleIndex(SkipIndex index, int granule) {
         AtomicReferenceArray<@Nullable GranuleIndex> known = granuleIndexes.get();
         GranuleIndex found = known.get(granule);

@@ -9,6 +9,7 @@ import io.coppice.core.task.Tasks;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Vector;
 import io.coppice.storage.file.Disk;
+import io.coppice.storage.file.Folders;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.PartEntry;
 import io.coppice.storage.part.PartSalvage;
@@ -19,7 +20,6 @@ import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.statistics.Statistics;
 import io.coppice.storage.statistics.StatisticsBuilder;
-import io.coppice.storage.file.Folders;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -39,10 +39,10 @@ record PartCopies(Disk disk, Path folder, List<Finding> findings) {
         }
         Path path = folder.resolve(part.entry().fileName());
         if (part.far() == null) {
-new Folders(disk).copy(part.path(), path, () -> {});
-} else {
-new Folders(disk).link(part.path(), path);
-}
+            new Folders(disk).copy(part.path(), path, () -> {});
+        } else {
+            new Folders(disk).link(part.path(), path);
+        }
         return new DiskPart(part.entry(), disk, path, null)
                 .withMarks(part.marked(), part.touched());
     }

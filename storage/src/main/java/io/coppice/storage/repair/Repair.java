@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.expression.Column;
 import io.coppice.storage.file.Disk;
+import io.coppice.storage.file.Folders;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Journal;
 import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.TableVersion;
-import io.coppice.storage.file.Folders;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;

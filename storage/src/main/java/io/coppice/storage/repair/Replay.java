@@ -3,6 +3,7 @@ package io.coppice.storage.repair;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.storage.file.Disk;
+import io.coppice.storage.file.Folders;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.PartEntry;
 import io.coppice.storage.part.PartFile;
@@ -13,7 +14,6 @@ import io.coppice.storage.table.Change;
 import io.coppice.storage.table.InsertTokens;
 import io.coppice.storage.table.Journal;
 import io.coppice.storage.table.Store;
-import io.coppice.storage.file.Folders;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;

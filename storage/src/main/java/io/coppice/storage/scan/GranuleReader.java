@@ -33,13 +33,13 @@ public final class GranuleReader {
     private final @Nullable ScanTrace trace;
     private final @Nullable Recall recall;
     private final Prefetch prefetch;
-private final TableSchema schema;
+    private final TableSchema schema;
     private final List<RowFilter> filters = new ArrayList<>();
     private final @Nullable Contenders contenders;
     private int granulesSeen;
 
     GranuleReader(ScanReport report, @Nullable Recall recall, Prefetch prefetch) {
-this.prefetch = prefetch;
+        this.prefetch = prefetch;
         this.recall = recall;
         this.report = report;
         this.trace = report.trace();
@@ -87,9 +87,9 @@ this.prefetch = prefetch;
             }
         }
         if (granule.cold) {
-prefetch.needsOutput(morsel);
-}
-List<Vector> columns = new ArrayList<>();
+            prefetch.needsOutput(morsel);
+        }
+        List<Vector> columns = new ArrayList<>();
         for (Column column : report.request().output()) {
             columns.add(granule.column(column));
         }
@@ -100,7 +100,7 @@ List<Vector> columns = new ArrayList<>();
     private final class Granule {
         final Map<Integer, Block> blocks = new HashMap<>();
         final boolean cold;
-int count;
+        int count;
         private final Morsel morsel;
         private final Scratch scratch;
         // The surviving rows as a bitmap, unless all survive, and as a list, once one is needed.
@@ -112,7 +112,7 @@ int count;
             this.morsel = morsel;
             this.scratch = scratch;
             this.count = morsel.rows();
-this.cold = prefetch.begin(morsel);
+            this.cold = prefetch.begin(morsel);
             if (morsel.hasMarks()) {
                 selected =
                         morsel.part()
@@ -293,7 +293,10 @@ this.cold = prefetch.begin(morsel);
                                 .block(
                                         morsel.granule(),
                                         morsel.rows(),
-                                        report.readBytes::addAndGet, cold ? prefetch.pathReads(morsel, column) : PathReads.UNHEARD,
+                                        report.readBytes::addAndGet,
+                                        cold
+                                                ? prefetch.pathReads(morsel, column)
+                                                : PathReads.UNHEARD,
                                         scratch);
                 blocks.put(column.id(), block);
             }

@@ -39,11 +39,11 @@ public final class TableScan {
     private @Nullable Recall recall;
     private final Queue<Visit> frontier;
     private final Queue<Visit> deferred = new ArrayDeque<>();
-// The granules that the walk has found for the prefetch, and that are not handed out yet.
-private final Queue<Visit> foreseen = new ArrayDeque<>();
-// What the walk then met. A scan that ends earlier never does.
-private @Nullable RuntimeException failureAhead;
-private @Nullable Prefetch prefetch;
+    // The granules that the walk has found for the prefetch, and that are not handed out yet.
+    private final Queue<Visit> foreseen = new ArrayDeque<>();
+    // What the walk then met. A scan that ends earlier never does.
+    private @Nullable RuntimeException failureAhead;
+    private @Nullable Prefetch prefetch;
 
     private record Visit(TableZone zone, long undecided, Ranking.@Nullable Promise promise) {}
 
@@ -117,14 +117,14 @@ private @Nullable Prefetch prefetch;
         return report;
     }
 
-public GranuleReader newReader() {
- synchronized (facts) {
-  if (prefetch == null) {
-   prefetch = new Prefetch(report, facts, this::walkAhead);
-  }
-  return new GranuleReader(report, recall, prefetch);
- }
-}
+    public GranuleReader newReader() {
+        synchronized (facts) {
+            if (prefetch == null) {
+                prefetch = new Prefetch(report, facts, this::walkAhead);
+            }
+            return new GranuleReader(report, recall, prefetch);
+        }
+    }
 
     /// Lets the scan skip what a memory knows. Call it before the first morsel or reader is taken,
     /// and [#remember()] at the end.
@@ -165,29 +165,31 @@ public GranuleReader newReader() {
         // The report's evaluators serve one thread at a time.
         synchronized (facts) {
             Visit visit = foreseen.poll();
-while (visit != null && ranking != null && ranking.isHopeless(requireNonNull(visit.promise))) {
- visit = foreseen.poll();
-}
-if (visit == null && failureAhead != null) {
- throw failureAhead;
-}
-visit = visit != null ? visit : advance();
-return visit == null ? null : select(visit);
-}
-}
+            while (visit != null
+                    && ranking != null
+                    && ranking.isHopeless(requireNonNull(visit.promise))) {
+                visit = foreseen.poll();
+            }
+            if (visit == null && failureAhead != null) {
+                throw failureAhead;
+            }
+            visit = visit != null ? visit : advance();
+            return visit == null ? null : select(visit);
+        }
+    }
 
-private @Nullable Morsel walkAhead() {
- try {
-  Visit visit = failureAhead == null ? advance() : null;
-  if (visit != null) {
-   foreseen.add(visit);
-   return ((GranulesZone) visit.zone).morsel(visit.undecided);
-  }
- } catch (RuntimeException failure) {
-  failureAhead = failure;
- }
- return null;
-}
+    private @Nullable Morsel walkAhead() {
+        try {
+            Visit visit = failureAhead == null ? advance() : null;
+            if (visit != null) {
+                foreseen.add(visit);
+                return ((GranulesZone) visit.zone).morsel(visit.undecided);
+            }
+        } catch (RuntimeException failure) {
+            failureAhead = failure;
+        }
+        return null;
+    }
 
     private @Nullable Visit advance() {
         while (!frontier.isEmpty() && deferred.size() < MOST_DEFERRED) {

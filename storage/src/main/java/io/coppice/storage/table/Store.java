@@ -42,7 +42,7 @@ public final class Store implements AutoCloseable {
     private static final String SPILL_SUFFIX = ".spill";
 
     private final Disk disk;
-private final ColdTier cold;
+    private final ColdTier cold;
     private final Path directory;
     private final Closeable lock;
     private final Journal journal;
@@ -71,9 +71,10 @@ private final ColdTier cold;
         public final LongAdder rewrittenRows = new LongAdder();
     }
 
-    private Store(ColdTier cold, Path directory, Closeable lock, Journal journal) throws IOException {
-this.cold = cold;
-this.disk = cold.files();
+    private Store(ColdTier cold, Path directory, Closeable lock, Journal journal)
+            throws IOException {
+        this.cold = cold;
+        this.disk = cold.files();
         this.directory = directory;
         this.lock = lock;
         this.journal = journal;
@@ -94,12 +95,16 @@ this.disk = cold.files();
                                 + " is in use by another process. Stop that one, or query it over HTTP");
             }
             Journal journal = null;
-try {
-ColdTier cold = new ColdTier(disk, directory);
-journal = new Journal(cold.files(), directory);
-return new Store(cold, directory, lock, journal);
-} catch (IOException | RuntimeException failure) {
-try (lock; Journal _ = journal) { throw failure; } }
+            try {
+                ColdTier cold = new ColdTier(disk, directory);
+                journal = new Journal(cold.files(), directory);
+                return new Store(cold, directory, lock, journal);
+            } catch (IOException | RuntimeException failure) {
+                try (lock;
+                        Journal _ = journal) {
+                    throw failure;
+                }
+            }
         } catch (IOException failure) {
             throw new CoppiceException(
                     ErrorCode.CANNOT_OPEN_FILE,
@@ -168,15 +173,15 @@ try (lock; Journal _ = journal) { throw failure; } }
     }
 
     public ColdTier cold() {
- return cold;
-}
+        return cold;
+    }
 
-/// Deletes the objects of cold parts that nothing needs any more, or fails.
-public void sweep(Runnable checkCancelled) {
- cold.sweep(() -> files(peek()), checkCancelled);
-}
+    /// Deletes the objects of cold parts that nothing needs any more, or fails.
+    public void sweep(Runnable checkCancelled) {
+        cold.sweep(() -> files(peek()), checkCancelled);
+    }
 
-public Disk.Space space() {
+    public Disk.Space space() {
         try {
             return disk.space(directory);
         } catch (IOException failure) {
@@ -291,7 +296,10 @@ public Disk.Space space() {
     /// Releases the directory. Its transactions must have ended.
     @Override
     public void close() {
-        try (lock; journal; cold) { commits.close();
+        try (lock;
+                journal;
+                cold) {
+            commits.close();
             files(readers.latest()).forEach(DiskPart::close);
         } catch (IOException failure) {
             throw FileErrors.cannotWrite(directory.resolve("lock"), failure);

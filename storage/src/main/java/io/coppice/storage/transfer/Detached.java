@@ -52,7 +52,7 @@ public final class Detached {
     }
 
     /// Stages the move of some parts out of their table. It opens none, so they may be damaged. A
-/// part whose file is missing just goes, and a cold one is fetched.
+    /// part whose file is missing just goes, and a cold one is fetched.
     public void detach(Work work, TableVersion table, List<Part> parts) {
         String staging = STAGING + store.newId();
         Path folder = root.resolve(staging);
@@ -76,11 +76,11 @@ public final class Detached {
     }
 
     private boolean exists(DiskPart part) {
- FarFile far = part.far();
- return far == null ? disk.exists(part.path()) : far.exists();
-}
+        FarFile far = part.far();
+        return far == null ? disk.exists(part.path()) : far.exists();
+    }
 
-/// Whether a loose part's file can join a table as it is. Its streams must mean the same there,
+    /// Whether a loose part's file can join a table as it is. Its streams must mean the same there,
     /// and no row of it may need a look.
     public static boolean fits(TableSchema loose, TableSchema table) {
         return table.uniqueKey().isEmpty()
@@ -101,9 +101,9 @@ public final class Detached {
     /// Stages a part that [#fits] as one of a table.
     public void link(Work work, long tableId, DiskPart part) {
         // A cold part's object is shared, and not read.
-if (part.far() == null) {
- part.file().verify(work.checkCancelled());
-}
+        if (part.far() == null) {
+            part.file().verify(work.checkCancelled());
+        }
         DiskPart _ =
                 adopt(
                         work,

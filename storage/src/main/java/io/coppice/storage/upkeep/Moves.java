@@ -24,76 +24,92 @@ import org.jspecify.annotations.Nullable;
 /// Moves parts to the disks that their tables' rules name, once all their rows are old enough, and
 /// deletes the objects that are left over.
 public final class Moves {
- private final Store store;
- private final Set<Long> stoppedTables = ConcurrentHashMap.newKeySet();
- private volatile boolean allStopped;
- private volatile Function<TableDefinition, List<Rule>> rules = _ -> List.of();
+    private final Store store;
+    private final Set<Long> stoppedTables = ConcurrentHashMap.newKeySet();
+    private volatile boolean allStopped;
+    private volatile Function<TableDefinition, List<Rule>> rules = _ -> List.of();
 
- /// Where rows belong from some time on. Of several that hold for a whole part, the last counts.
- ///
- /// @param second as [Expiry#second] gives it
- public record Rule(Expression second, String disk) {}
+    /// Where rows belong from some time on. Of several that hold for a whole part, the last counts.
+    ///
+    /// @param second as [Expiry#second] gives it
+    public record Rule(Expression second, String disk) {}
 
- Moves(Store store) {
-  this.store = store;
- }
-
- /// @param ofTable knows what storage does not: the rules in a table's declaration
- public void follow(Function<TableDefinition, List<Rule>> ofTable) {
-  rules = ofTable;
- }
-
- /// Stops or resumes the moves of one table or of all, until the directory is closed.
- public void setStopped(@Nullable Long tableId, boolean stopped) {
-  if (tableId == null) {
-   allStopped = stopped;
-   stoppedTables.clear();
-  } else if (stopped) {
-   stoppedTables.add(tableId);
-  } else {
-   stoppedTables.remove(tableId);
-  }
- }
-
- boolean areStopped(long tableId) {
-  return allStopped || stoppedTables.contains(tableId);
- }
-
- 
-
- /// The parts that are to move by `now`, with their disks.
- ///
- /// @param table its files are being kept alive
- public Map<DiskPart, String> due(TableVersion table, Instant now, Runnable checkCancelled) {
-  List<Rule> own = store.cold().disks().isEmpty() ? List.of() : rules.apply(table.definition());
-  Map<DiskPart, String> due = new LinkedHashMap<>();
-  for (Part part : table.parts()) {
-   if (part instanceof DiskPart file && !file.isKnownDamaged()) {
-    FarFile far = file.far();
-    String disk = place(table, file, own, now, checkCancelled);
-    boolean moves = !disk.equals(ColdTier.diskOf(file)) || (far != null && far.lacksStatistics());
-    if (moves && (disk.equals(DiskDefinition.LOCAL) || store.cold().isWritable(disk))) {
-     due.put(file, disk);
+    Moves(Store store) {
+        this.store = store;
     }
-   }
-  }
-  return due;
- }
 
- private static String place(TableVersion table, DiskPart part, List<Rule> rules, Instant now, Runnable checkCancelled) {
-  String present = ColdTier.diskOf(part);
-  for (Rule rule : rules.reversed()) {
-   if (rule.disk.equals(present)
-     || Runs.of(table, part, List.of(), List.of(Expiry.isAhead(rule.second, now)), checkCancelled).next(new Scratch()) == null) {
-    return rule.disk;
-   }
-  }
-  return present;
- }
+    /// Takes the rules from whoever can read the declarations of tables.
+    public void follow(Function<TableDefinition, List<Rule>> ofTable) {
+        rules = ofTable;
+    }
 
- /// Moves all that is due in a table, on this thread, unless its moves are stopped.
-public void apply(TableVersion table, Instant now, Runnable checkCancelled) {
-if (areStopped(table.id())) { return; }
-  due(table, now, checkCancelled).forEach((part, disk) -> store.cold().move(part, disk, checkCancelled));
- }
+    /// Stops or resumes the moves of one table or of all, until the directory is closed.
+    public void setStopped(@Nullable Long tableId, boolean stopped) {
+        if (tableId == null) {
+            allStopped = stopped;
+            stoppedTables.clear();
+        } else if (stopped) {
+            stoppedTables.add(tableId);
+        } else {
+            stoppedTables.remove(tableId);
+        }
+    }
+
+    boolean areStopped(long tableId) {
+        return allStopped || stoppedTables.contains(tableId);
+    }
+
+    /// The parts that are to move by `now`, with their disks.
+    ///
+    /// @param table its files are being kept alive
+    public Map<DiskPart, String> due(TableVersion table, Instant now, Runnable checkCancelled) {
+        List<Rule> own =
+                store.cold().disks().isEmpty() ? List.of() : rules.apply(table.definition());
+        Map<DiskPart, String> due = new LinkedHashMap<>();
+        for (Part part : table.parts()) {
+            if (part instanceof DiskPart file && !file.isKnownDamaged()) {
+                FarFile far = file.far();
+                String disk = place(table, file, own, now, checkCancelled);
+                boolean moves =
+                        !disk.equals(ColdTier.diskOf(file))
+                                || (far != null && far.lacksStatistics());
+                if (moves && (disk.equals(DiskDefinition.LOCAL) || store.cold().isWritable(disk))) {
+                    due.put(file, disk);
+                }
+            }
+        }
+        return due;
+    }
+
+    private static String place(
+            TableVersion table,
+            DiskPart part,
+            List<Rule> rules,
+            Instant now,
+            Runnable checkCancelled) {
+        String present = ColdTier.diskOf(part);
+        for (Rule rule : rules.reversed()) {
+            if (rule.disk.equals(present)
+                    || Runs.of(
+                                            table,
+                                            part,
+                                            List.of(),
+                                            List.of(Expiry.isAhead(rule.second, now)),
+                                            checkCancelled)
+                                    .next(new Scratch())
+                            == null) {
+                return rule.disk;
+            }
+        }
+        return present;
+    }
+
+    /// Moves all that is due in a table, on this thread, unless its moves are stopped.
+    public void apply(TableVersion table, Instant now, Runnable checkCancelled) {
+        if (areStopped(table.id())) {
+            return;
+        }
+        due(table, now, checkCancelled)
+                .forEach((part, disk) -> store.cold().move(part, disk, checkCancelled));
+    }
 }

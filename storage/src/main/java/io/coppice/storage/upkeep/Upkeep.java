@@ -50,7 +50,7 @@ public final class Upkeep implements AutoCloseable {
     private static final Duration PAUSE_AFTER_COMMIT = Duration.ofMillis(200);
     private static final Duration EXPIRY_CHECK = Duration.ofSeconds(10);
     private static final Duration MOVE_CHECK = Duration.ofSeconds(5);
-private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMinutes(1);
+    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMinutes(1);
     private static final Duration PAUSE_FOR_OTHERS = Duration.ofSeconds(2);
     private static final Duration PAUSE_FOR_REPLICAS = Duration.ofSeconds(10);
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
@@ -71,7 +71,7 @@ private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMinutes(1);
 
     private final Store store;
     private final Tasks tasks;
-private final Moves moves;
+    private final Moves moves;
     private final Claims claims = new Claims();
     private final Semaphore wakeUp = new Semaphore(0);
     private final CountDownLatch closing = new CountDownLatch(1);
@@ -83,7 +83,10 @@ private final Moves moves;
         FLUSH,
         MERGE,
         EXPIRE,
-        LEARN, MOVE, SWEEP }
+        LEARN,
+        MOVE,
+        SWEEP
+    }
 
     private record Chore(Duty duty, long tableId, String partitionId) {}
 
@@ -95,12 +98,12 @@ private final Moves moves;
     public Upkeep(Store store, Tasks tasks) {
         this.store = store;
         this.tasks = tasks;
-this.moves = new Moves(store);
-}
+        this.moves = new Moves(store);
+    }
 
-public Moves moves() {
-return moves;
-}
+    public Moves moves() {
+        return moves;
+    }
 
     public void start() {
         store.onNewPart(wakeUp::release);
@@ -109,8 +112,13 @@ return moves;
                         .daemon()
                         .name("flushes")
                         .start(() -> repeat(FLUSH_CHECK, () -> flush(Instant.now()))));
-        threads.add(Thread.ofPlatform().daemon().name("moves").start(() -> repeat(MERGE_CHECK, () -> move(Long.MAX_VALUE, Instant.now()))));
-// The pause lets a burst of inserts, or the OPTIMIZE after a load, come first.
+        threads.add(
+                Thread.ofPlatform()
+                        .daemon()
+                        .name("moves")
+                        .start(() ->
+                                repeat(MERGE_CHECK, () -> move(Long.MAX_VALUE, Instant.now()))));
+        // The pause lets a burst of inserts, or the OPTIMIZE after a load, come first.
         for (int i = 0; i < MERGE_THREADS; i++) {
             threads.add(
                     Thread.ofPlatform()
@@ -172,50 +180,80 @@ return moves;
         boolean changed = true;
         while (changed) {
             changed = flush(now);
-            changed |= merge(maxBytes, now); }
-move(maxBytes, now);
-}
-
-/// A part waits until its rows are quiet and no merge wants it, so that it is sent only once.
-private void move(long maxBytes, Instant now) {
- if (store.cold().disks().isEmpty()) {
-  return;
- }
- for (TableVersion table : store.peek().unorderedTables()) {
-  Chore chore = new Chore(Duty.MOVE, table.id(), "");
-  if (!table.parts().isEmpty() && !moves.areStopped(table.id()) && isDue(chore, now)) {
-   Map<Long, String> due = new LinkedHashMap<>();
-   boolean _ = attempt(chore, now, work -> {
-    TableVersion current = work.transaction().table(table.id());
-    moves.due(current, now, work.checkCancelled()).forEach((part, disk) -> {
-     if (part.entry().bytes() <= maxBytes && MergePolicy.isQuiet(part, now) && !awaitsMerge(current, part, now)) {
-      due.put(part.entry().id(), disk);
-     }
-    });
-    return false;
-   });
-   // Each in a transaction of its own, so that no files are kept alive for long.
-   due.forEach((id, disk) -> attempt(chore, now, work -> {
-    if (work.transaction().table(table.id()).part(id) instanceof DiskPart part) {
-     store.cold().move(part, disk, work.checkCancelled());
+            changed |= merge(maxBytes, now);
+        }
+        move(maxBytes, now);
     }
-    return false;
-   }));
-   notBefore.merge(chore, now.plus(MOVE_CHECK), (later, soon) -> later.isAfter(soon) ? later : soon);
-  }
- }
- boolean _ = attempt(new Chore(Duty.SWEEP, 0, ""), now, work -> {
-  work.transaction().close();
-  store.sweep(work.checkCancelled());
-  return false;
- });
-}
 
-private boolean awaitsMerge(TableVersion table, DiskPart part, Instant now) {
- MergePolicy.Choice choice = threads.isEmpty() || store.mergesStopped(table.id()) || store.space().free() < 4 * part.entry().bytes()
-   ? null : MergePolicy.choose(table, table.partition(part.entry().partitionId()), MAX_MERGED_BYTES, now);
- return choice != null && choice.inputs().contains(part) && isDue(new Chore(Duty.MERGE, table.id(), part.entry().partitionId()), now);
-}
+    /// A part waits until its rows are quiet and no merge wants it, so that it is sent only once.
+    private void move(long maxBytes, Instant now) {
+        if (store.cold().disks().isEmpty()) {
+            return;
+        }
+        for (TableVersion table : store.peek().unorderedTables()) {
+            Chore chore = new Chore(Duty.MOVE, table.id(), "");
+            if (!table.parts().isEmpty() && !moves.areStopped(table.id()) && isDue(chore, now)) {
+                Map<Long, String> due = new LinkedHashMap<>();
+                boolean _ =
+                        attempt(
+                                chore,
+                                now,
+                                work -> {
+                                    TableVersion current = work.transaction().table(table.id());
+                                    moves.due(current, now, work.checkCancelled())
+                                            .forEach((part, disk) -> {
+                                                if (part.entry().bytes() <= maxBytes
+                                                        && MergePolicy.isQuiet(part, now)
+                                                        && !awaitsMerge(current, part, now)) {
+                                                    due.put(part.entry().id(), disk);
+                                                }
+                                            });
+                                    return false;
+                                });
+                // Each in a transaction of its own, so that no files are kept alive for long.
+                due.forEach((id, disk) ->
+                        attempt(
+                                chore,
+                                now,
+                                work -> {
+                                    if (work.transaction().table(table.id()).part(id)
+                                            instanceof DiskPart part) {
+                                        store.cold().move(part, disk, work.checkCancelled());
+                                    }
+                                    return false;
+                                }));
+                notBefore.merge(
+                        chore,
+                        now.plus(MOVE_CHECK),
+                        (later, soon) -> later.isAfter(soon) ? later : soon);
+            }
+        }
+        boolean _ =
+                attempt(
+                        new Chore(Duty.SWEEP, 0, ""),
+                        now,
+                        work -> {
+                            work.transaction().close();
+                            store.sweep(work.checkCancelled());
+                            return false;
+                        });
+    }
+
+    private boolean awaitsMerge(TableVersion table, DiskPart part, Instant now) {
+        MergePolicy.Choice choice =
+                threads.isEmpty()
+                                || store.mergesStopped(table.id())
+                                || store.space().free() < 4 * part.entry().bytes()
+                        ? null
+                        : MergePolicy.choose(
+                                table,
+                                table.partition(part.entry().partitionId()),
+                                MAX_MERGED_BYTES,
+                                now);
+        return choice != null
+                && choice.inputs().contains(part)
+                && isDue(new Chore(Duty.MERGE, table.id(), part.entry().partitionId()), now);
+    }
 
     public List<Job> running() {
         return List.copyOf(running);
@@ -471,15 +509,16 @@ private boolean awaitsMerge(TableVersion table, DiskPart part, Instant now) {
         throw new CoppiceException(ErrorCode.ABORTED, "The work gave way");
     }
 
-private boolean isStopped(Duty duty, long tableId) {
- return closing.getCount() == 0
-   || switch (duty) {
-    case SWEEP -> false;
-    case FLUSH -> store.peek().table(tableId) == null;
-    case MOVE -> store.peek().table(tableId) == null || moves.areStopped(tableId);
-    case MERGE, EXPIRE, LEARN -> store.peek().table(tableId) == null || store.mergesStopped(tableId);
-   };
-}
+    private boolean isStopped(Duty duty, long tableId) {
+        return closing.getCount() == 0
+                || switch (duty) {
+                    case SWEEP -> false;
+                    case FLUSH -> store.peek().table(tableId) == null;
+                    case MOVE -> store.peek().table(tableId) == null || moves.areStopped(tableId);
+                    case MERGE, EXPIRE, LEARN ->
+                            store.peek().table(tableId) == null || store.mergesStopped(tableId);
+                };
+    }
 
     private boolean isDue(Chore chore, Instant now) {
         return !now.isBefore(notBefore.getOrDefault(chore, now));
@@ -501,7 +540,8 @@ private boolean isStopped(Duty duty, long tableId) {
                 };
         try (Transaction transaction = store.begin()) {
             transaction.demand(CommitRequirements.background(checkCancelled));
-            return Waits.during(checkCancelled, () -> task.test(Work.serial(transaction, checkCancelled)));
+            return Waits.during(
+                    checkCancelled, () -> task.test(Work.serial(transaction, checkCancelled)));
         } catch (RuntimeException | OutOfMemoryError failure) {
             ErrorCode code =
                     failure instanceof CoppiceException coded
