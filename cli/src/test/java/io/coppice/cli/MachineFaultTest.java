@@ -161,17 +161,13 @@ class MachineFaultTest {
                             command.environment().put("FAILING_SYNC", failing.toString());
                         })) {
             server.run(TABLE, LARGE, LARGE);
-            Files.writeString(failing, "*.index*");
-            server.run(INDEX);
-            assertThat(server.answer(BUILD)).contains("Cannot write");
-            assertThat(server.answer(SEARCH)).isEqualTo("0");
             Object firstLog = Files.getAttribute(data.resolve("commits.log"), "unix:ino");
             for (List<String> fault :
                     List.of(
                             List.of("!*/commits.log", SMALL),
-                            List.of("!*.part*", LARGE),
-                            List.of("!*/parts", LARGE),
-                            List.of("!*.part*", "OPTIMIZE TABLE t FINAL"),
+                            List.of("*.part*", LARGE),
+                            List.of("*/parts", LARGE),
+                            List.of("*.part*", "OPTIMIZE TABLE t FINAL"),
                             List.of("!*/users.new", "CREATE USER ann"),
                             List.of("*/backups/*", "BACKUP ALL TO File('b')"),
                             List.of("*/backups/b", "BACKUP ALL TO File('b')"),
@@ -193,9 +189,15 @@ class MachineFaultTest {
                     "BACKUP DATABASE d TO File('d')",
                     "DROP USER bo",
                     "DROP DATABASE d");
-            Files.writeString(failing, "!*/commits.log");
+            Files.writeString(failing, "*/commits.log");
             assertThat(server.answer("RESTORE DATABASE d FROM File('d')")).contains("Cannot write");
+            Files.writeString(failing, "*.draft");
+            server.run(INDEX);
+            assertThat(server.answer(BUILD)).contains("Cannot write");
+            assertThat(server.answer(SEARCH)).isEqualTo("0");
+            Files.delete(failing);
             server.restart();
+            server.run(BUILD);
             assertThat(server.answer(COUNT)).isEqualTo("200000");
             assertThat(server.answer(USERS)).isEqualTo("['default']");
 
