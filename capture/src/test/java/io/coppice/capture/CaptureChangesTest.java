@@ -86,11 +86,11 @@ class CaptureChangesTest extends CaptureFixture {
     @Test
     void valuesAreComparedExactly() {
         String columns =
-                "f float8, n numeric, d numeric(5, 1), j json, b jsonb, a int[], i interval, c char(3), t timestamptz, g float4[]";
+                "f float8, n numeric, d numeric(5, 1), j json, b jsonb, a int[], i interval, c char(3), t timestamptz, g float4[], u timestamp[], y date";
         source.run(
                 "CREATE TABLE t (id int PRIMARY KEY, " + columns + ")",
-                "INSERT INTO t SELECT g, 'NaN', 1.0, 'NaN', '{\"a\": 1}', '1.0', '{{1},{2}}', '1 day', 'a', '2025-10-26 00:30+00', '{NaN,0}' FROM generate_series(0, 10) g",
-                "CREATE TABLE bag AS SELECT f, n, d, j, b, a, i, c, t, g FROM t",
+                "INSERT INTO t SELECT g, 'NaN', 1.0, 'NaN', '{\"a\": 1}', '1.0', '{{1},{2}}', '1 day', 'a', '2025-10-26 00:30+00', '{NaN,0}', '{NULL,infinity}', '12000-01-01' FROM generate_series(0, 12) g",
+                "CREATE TABLE bag AS SELECT f, n, d, j, b, a, i, c, t, g, u, y FROM t",
                 "INSERT INTO bag DEFAULT VALUES; INSERT INTO bag DEFAULT VALUES");
         coppice.capture(source.url(), "");
         String from = now();
@@ -106,14 +106,15 @@ class CaptureChangesTest extends CaptureFixture {
                         "i = '24 hours'",
                         "c = 'A'",
                         "t = '2025-10-26 01:30+00'",
-                        "g = '{NaN,-0}'");
+                        "g = '{NaN,-0}'",
+                        "u = '{NULL,12000-01-01}'",
+                        "y = '13000-01-01'");
         for (int i = 0; i < edits.size(); i++) {
-            source.run(
-                    "UPDATE t SET " + edits.get(i) + " WHERE id = " + i,
-                    "UPDATE bag SET "
-                            + edits.get(i)
-                            + " WHERE ctid = (SELECT min(ctid) FROM bag WHERE c = 'a')");
+            source.run("UPDATE t SET " + edits.get(i) + " WHERE id = " + i);
         }
+        source.run(
+                "DELETE FROM bag WHERE c IS NOT NULL",
+                "INSERT INTO bag SELECT f, n, d, j, b, a, i, c, t, g, u, y FROM t");
         change("DELETE FROM bag WHERE ctid = (SELECT min(ctid) FROM bag WHERE c IS NULL)");
         for (String dialect : List.of("clickhouse", "postgresql")) {
             coppice.beginSessionsWith(
@@ -129,7 +130,7 @@ class CaptureChangesTest extends CaptureFixture {
                                     "SELECT change, count(*) FROM changes(shop.bag, "
                                             + from
                                             + ") GROUP BY change ORDER BY change"))
-                    .containsExactly("delete|11", "insert|10");
+                    .containsExactly("delete|13", "insert|12");
         }
         assertThat(changes("old_d", "shop.t", from)).containsOnly("NaN");
     }
@@ -192,6 +193,10 @@ class CaptureChangesTest extends CaptureFixture {
             assertThat(coppice.rows("SELECT name FROM system.tables WHERE name = 'plain'"))
                     .hasSize(1);
             assertThat(changes("*", "shop.customers", then)).isEmpty();
+            if (dialect.equals("postgresql")) {
+                assertThat(coppice.rows("SELECT name FROM shop.customers GROUP BY id ORDER BY id"))
+                        .containsExactly("Ada", "Bo");
+            }
             coppice.assertRefuses("SELECT * FROM plain", "keeps no history", "as_of");
             coppice.assertRefuses("SELECT * FROM d", "keeps no history");
             coppice.assertRefuses("INSERT INTO plain VALUES (1)", "the past cannot be changed");

@@ -38,13 +38,22 @@ class CaptureLinkTest extends CaptureFixture {
                         "INSERT INTO events SELECT n, md5(n::text) FROM generate_series(1, 20000) n");
                 TestDatabase.await(stalled::get);
                 assertThat(coppice.value("SELECT count() FROM shop.events")).isEqualTo("0");
+                TestDatabase.await(() -> tableState("events", "state").equals("stalled"));
+                assertThat(
+                                coppice.value(
+                                        "SELECT state, lag_seconds > 0, last_error FROM system.captures"))
+                        .startsWith("stalled|1|The source has sent nothing for");
             } finally {
                 allowance.set(Long.MAX_VALUE);
             }
             coppice.assertEqualsSource();
             assertThat(coppice.value("SELECT count() FROM shop._changes WHERE kind = 'insert'"))
                     .isEqualTo("20000");
+            assertThat(tableState("events", "state")).isEqualTo("streaming");
+            coppice.run("ALTER CAPTURE shop PAUSE");
+            assertThat(tableState("events", "state")).isEqualTo("paused");
             coppice.run("DROP CAPTURE shop");
+            assertThat(tableState("events", "state")).isEqualTo("removed");
         }
     }
 

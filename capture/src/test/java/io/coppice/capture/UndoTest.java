@@ -115,6 +115,26 @@ class UndoTest extends UndoFixture {
     }
 
     @Test
+    void aLargeTransactionIsUndoneByAnOwnerWhoIsNoSuperuser() {
+        ordinaryRole();
+        source.run(
+                CUSTOMERS,
+                ORDERS,
+                "CREATE INDEX ON orders (customer)",
+                "INSERT INTO customers SELECT generate_series(3, 1500)",
+                "INSERT INTO orders SELECT id, id, id FROM customers WHERE id > 2",
+                "CREATE TRIGGER quiet BEFORE UPDATE ON orders FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()",
+                "ALTER TABLE customers ADD rank int UNIQUE; UPDATE customers SET rank = id");
+        coppice.capture(source.url(), "");
+        List<String> before = checksums();
+        String xid =
+                commit(
+                        "DELETE FROM customers WHERE id > 1200; UPDATE customers SET rank = -rank; UPDATE customers SET rank = 1201 + rank; UPDATE orders SET code = NULL");
+        assertThat(psql(script(undo(xid)), "-c role=owner_of_" + source.name)).isEmpty();
+        assertThat(checksums()).isEqualTo(before);
+    }
+
+    @Test
     void triggersFireOnlyIfAskedTo() {
         source.run(
                 CUSTOMERS,

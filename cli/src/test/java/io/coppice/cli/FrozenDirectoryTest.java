@@ -124,6 +124,17 @@ class FrozenDirectoryTest {
     }
 
     @Test
+    void anEarlierCapturesVersionsGetTheirTransactionsFromItsLog() throws IOException {
+        try (Engine engine = Workspace.openEngine(copyOf("capture-2"));
+                HttpServer server = HttpServer.start(engine, 0)) {
+            assertThat(ask(server, "", "SELECT id, _xid FROM shop.asset")).isEqualTo("4\t1789");
+            assertThat(ask(server, "", "SELECT count(_xid) FROM shop.item")).isEqualTo("0");
+            assertThat(ask(server, "", "SELECT * FROM undo_transaction('shop', 1789)"))
+                    .contains("did not record which rows were erased");
+        }
+    }
+
+    @Test
     void aStoredPasswordStillWorks() throws IOException {
         try (Engine engine = Workspace.openEngine(copyOf("release-0.1"));
                 HttpServer server = HttpServer.start(engine, 0)) {

@@ -4,10 +4,12 @@ import io.coppice.capture.source.Slot;
 import io.coppice.capture.state.FollowedTable;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.engine.spi.Failures;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// How a capture is doing. None of it is stored, and any thread may read it.
@@ -25,9 +27,12 @@ public final class CaptureHealth {
     /// @param expected the catalog's estimate, or 0
     public record Copying(LongSupplier rows, long expected) {}
 
+    private static final Duration STALL = Duration.ofSeconds(5);
+
     final Map<Long, Copying> copying = new ConcurrentHashMap<>();
     final Map<Long, Trouble> failedTables = new ConcurrentHashMap<>();
     volatile boolean connected;
+    volatile Supplier<Duration> silence = () -> Duration.ZERO;
     volatile @Nullable Trouble streamTrouble;
     volatile @Nullable Trouble monitorTrouble;
     volatile @Nullable Sample sample;
@@ -47,6 +52,11 @@ public final class CaptureHealth {
 
     public boolean isConnected() {
         return connected;
+    }
+
+    /// For how long the stream has been open and silent, if that is longer than a working one is.
+    public Optional<Duration> stall() {
+        return Optional.of(silence.get()).filter(silent -> silent.compareTo(STALL) >= 0);
     }
 
     public Optional<Trouble> trouble() {

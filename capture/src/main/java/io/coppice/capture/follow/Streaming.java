@@ -120,6 +120,7 @@ final class Streaming {
             return Optional.of(new StreamGap(failure.getMessage(), true));
         } finally {
             health.connected = false;
+            health.silence = () -> Duration.ZERO;
         }
     }
 
@@ -141,6 +142,7 @@ final class Streaming {
                     }
                 }
                 stream.start();
+                health.silence = stream::silence;
                 health.connected = true;
                 follow(stream);
             }

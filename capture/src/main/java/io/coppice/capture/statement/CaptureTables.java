@@ -16,6 +16,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.system.SystemTable;
 import io.coppice.sql.syntax.Right;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -35,6 +36,10 @@ final class CaptureTables {
             return health.flatMap(CaptureHealth::sample);
         }
 
+        Optional<Duration> stall() {
+            return health.flatMap(CaptureHealth::stall);
+        }
+
         String state() {
             if (beingSetUp) {
                 return "setting up";
@@ -44,6 +49,9 @@ final class CaptureTables {
             }
             if (health.isEmpty()) {
                 return startFailure.isPresent() ? "stopped" : "idle";
+            }
+            if (stall().isPresent()) {
+                return "stalled";
             }
             return !health.get().isConnected() && health.get().trouble().isPresent()
                     ? "reconnecting"
@@ -64,6 +72,7 @@ final class CaptureTables {
             return sample().map(sample ->
                     sample.slot().written() <= checkpoint.position()
                                     && health.flatMap(CaptureHealth::trouble).isEmpty()
+                                    && stall().isEmpty()
                             ? 0
                             : secondsSince(Math.max(sample.caughtUpAt(), checkpoint.time())));
         }
@@ -79,6 +88,11 @@ final class CaptureTables {
                                     health.flatMap(CaptureHealth::trouble)
                                             .map(CaptureHealth.Trouble::failure))
                             .map(CoppiceException::getMessage)
+                            .or(() ->
+                                    stall().map(silent ->
+                                            "The source has sent nothing for "
+                                                    + silent.toSeconds()
+                                                    + " seconds"))
                             .orElse("");
         }
 
@@ -118,13 +132,20 @@ final class CaptureTables {
         }
 
         String state() {
-            return table.status() != FollowedTable.Status.FOLLOWED
-                    ? table.status().name().toLowerCase(Locale.ROOT)
-                    : !table.awaitsCopy()
-                            ? "streaming"
-                            : copying().isPresent()
-                                    ? "copying"
-                                    : error().isPresent() ? "failed" : "waiting";
+            if (table.status() != FollowedTable.Status.FOLLOWED) {
+                return table.status().name().toLowerCase(Locale.ROOT);
+            }
+            if (error().isPresent() && copying().isEmpty()) {
+                return "failed";
+            }
+            String whole = capture.state();
+            if (!whole.equals("streaming") && !whole.equals("copying")) {
+                // A table is followed only while its capture runs.
+                return whole.equals("dropped") ? "removed" : whole;
+            }
+            return !table.awaitsCopy()
+                    ? "streaming"
+                    : copying().isPresent() ? "copying" : "waiting";
         }
 
         Optional<Long> lagSeconds() {

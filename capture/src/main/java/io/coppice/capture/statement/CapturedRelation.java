@@ -136,7 +136,11 @@ record CapturedRelation(
 
     Environment.Stored during(Relation.Period period, List<Literal> arguments) {
         if (period == Relation.Period.ALL) {
-            return past(List.of(), PRESENT, columns -> columns.during(Long.MIN_VALUE, PRESENT));
+            return past(
+                    List.of(),
+                    PRESENT,
+                    List.of(),
+                    columns -> columns.during(Long.MIN_VALUE, PRESENT));
         }
         List<Long> times = arguments.stream().map(this::microseconds).toList();
         long first = times.getFirst();
@@ -147,12 +151,14 @@ record CapturedRelation(
             return reached.past(
                     Versions.validDuring(reached.versions(), last, last),
                     last,
+                    reached.keyAt(last),
                     columns -> columns.asOf(last));
         }
         if (last < first) {
             return past(
                     List.of(Literal.of(DataType.BOOL, 0)),
                     PRESENT,
+                    List.of(),
                     columns -> columns.during(first, first));
         }
         if (last < table.coverage().since()) {
@@ -166,6 +172,7 @@ record CapturedRelation(
         return reached.past(
                 Versions.validDuring(reached.versions(), first, last),
                 PRESENT,
+                List.of(),
                 columns -> columns.during(first, last));
     }
 
@@ -194,14 +201,7 @@ record CapturedRelation(
         }
         return new Environment.Changed(
                 new Environment.ProjectedTable(rows, stored, outputs),
-                table.source().rowKey().stream()
-                        .map(number ->
-                                layout.live().stream()
-                                        .filter(held -> held.number() == number)
-                                        .map(held -> held.nameAt(to))
-                                        .findAny()
-                                        .orElse(""))
-                        .toList());
+                namesAt(to, table.source().rowKey()));
     }
 
     /// This table in a snapshot whose past is final up to a time. That may be a later one than the
@@ -240,6 +240,29 @@ record CapturedRelation(
                 .orElse(this);
     }
 
+    /// The primary key, if it held at a time. One that identifies rows has since the last copy,
+    /// because a new identity means a new copy.
+    private List<String> keyAt(long time) {
+        SourceTable source = table.source();
+        return time >= table.coverage().resumed()
+                        && source.leaves().stream()
+                                .allMatch(leaf -> leaf.key().equals(source.primaryKey()))
+                ? namesAt(time, source.primaryKey())
+                : List.of();
+    }
+
+    /// The names that some columns had, or none if one of them is not stored.
+    private List<String> namesAt(long time, List<Integer> numbers) {
+        List<String> names =
+                numbers.stream()
+                        .flatMap(number ->
+                                table.stored().layout().live().stream()
+                                        .filter(held -> held.number() == number))
+                        .map(held -> held.nameAt(time))
+                        .toList();
+        return names.size() == numbers.size() ? names : List.of();
+    }
+
     private TableVersion versions() {
         return Versions.all(state.snapshot(), table.stored());
     }
@@ -248,6 +271,7 @@ record CapturedRelation(
     private Environment.Stored past(
             List<Expression> conditions,
             long time,
+            List<String> key,
             Function<PastColumns, List<Environment.ProjectedTable.Output>> outputs) {
         TableVersion versions = versions();
         RestrictedTable rows = restricted(versions, conditions, List.of());
@@ -266,10 +290,10 @@ record CapturedRelation(
                                                 context.functionContext())),
                                 time,
                                 _ -> strange),
-                List.of());
+                key);
     }
 
-    void checkKnown(long time) {
+    private void checkKnown(long time) {
         checkWhole();
         String subject = "is not known at " + Coverage.text(time);
         long since = table.coverage().since();

@@ -10,7 +10,6 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.Casts;
-import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Scratch;
@@ -23,7 +22,6 @@ import io.coppice.sql.bind.Environment.ProjectedTable.Output;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Position;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -63,24 +61,17 @@ record SourceColumns(
         return outputs;
     }
 
-    /// The columns of `changes()`, each with a twin that tells apart the values that are not held.
+    /// The columns of `changes()`, each with twins that tell apart the values that are not held.
     List<Output> withValuesNotHeld(List<Output> given) {
         List<Output> outputs = new ArrayList<>();
         for (Output output : given) {
             outputs.add(context.settings().dialect().isStandard() ? exact(output) : output);
+            String twin = Environment.Changed.exactName(output.name());
             strangeIn(output)
-                    .ifPresent(held ->
-                            outputs.add(
-                                    new Output(
-                                            Environment.Changed.exactName(output.name()),
-                                            call(
-                                                    "coalesce",
-                                                    Casts.cast(
-                                                            output.value(),
-                                                            DataType.STRING.withNullable(true),
-                                                            FunctionContext.inZone(ZoneOffset.UTC)),
-                                                    textNotHeld(held)),
-                                            true)));
+                    .ifPresent(held -> {
+                        outputs.add(new Output(twin, output.value(), true));
+                        outputs.add(new Output(twin, textNotHeld(held), true));
+                    });
         }
         return outputs;
     }

@@ -49,6 +49,7 @@ public final class SlotReader implements AutoCloseable {
     private final Thread thread;
 
     private volatile long stored;
+    private volatile long heard = System.nanoTime();
     private volatile boolean spooling;
     private volatile boolean closed;
     private volatile @Nullable Throwable failure;
@@ -149,6 +150,11 @@ public final class SlotReader implements AutoCloseable {
         return spooling;
     }
 
+    /// For how long the source has sent nothing, though it is asked twice a second.
+    public Duration silence() {
+        return Duration.ofNanos(System.nanoTime() - heard);
+    }
+
     /// Lets the source forget its log before a position, at which no commit may be waiting for a
     /// standby.
     public void confirm(long position) {
@@ -157,7 +163,7 @@ public final class SlotReader implements AutoCloseable {
 
     private void run() {
         try {
-            long heard = System.nanoTime();
+            heard = System.nanoTime();
             long delivered = heard;
             while (!closed) {
                 boolean any = connection.call(this::readSome);
@@ -229,6 +235,8 @@ public final class SlotReader implements AutoCloseable {
                 if (queue.offer(delivery, DELIVERY_INTERVAL, TimeUnit.NANOSECONDS)) {
                     return;
                 }
+                // It is not the source that is silent.
+                heard = System.nanoTime();
                 if (System.nanoTime() - statusSent > STATUS_INTERVAL) {
                     sendStatus(false);
                 }

@@ -18,7 +18,8 @@ BEGIN
     CREATE TEMP TABLE coppice_undo_written (n int, rel oid, tid tid) ON COMMIT DROP;
     CREATE TEMP TABLE coppice_undo_tables ON COMMIT DROP AS
     SELECT u.*, 'pg_temp.coppice_undo_' || u.n AS work,
-           CASE c.relkind WHEN 'p' THEN '' ELSE 'ONLY ' END || u.relation::text AS target, a.*
+           CASE c.relkind WHEN 'p' THEN '' ELSE 'ONLY ' END || u.relation::text AS target,
+           format('ANY (ARRAY(SELECT tid FROM pg_temp.coppice_undo_found WHERE n = %s))', u.n) AS places, a.*
     FROM pg_temp.coppice_undo u JOIN pg_class c ON c.oid = u.relation, LATERAL (
         SELECT format('ROW(%s)::text', string_agg(format('t.%I', name), ', ' ORDER BY i)) AS image,
                format('ROW(%s)::text', string_agg('w.c' || i, ', ' ORDER BY i)) AS work_image,
@@ -29,6 +30,11 @@ BEGIN
                string_agg(format('%I = w.c%s', name, i), ', ') FILTER (WHERE attgenerated = '' AND attidentity <> 'a') AS updates,
                string_agg(format('w.c%s <> b.c%1$s', i), ' OR ') FILTER (WHERE attidentity = 'a') AS other_identity
         FROM unnest(u.columns) WITH ORDINALITY held(name, i) JOIN pg_attribute ON attrelid = u.relation AND attname = name) a;
+
+    -- The planner cannot tell how many rows these joins have, and one wrong guess would take a large undo hours.
+    IF (SELECT sum(lines) FROM pg_temp.coppice_undo) > 500 THEN
+        SET LOCAL enable_nestloop = off;
+    END IF;
 
     -- Finds and locks the rows to remove. Rows are compared by their text, which every type has.
     FOR t IN SELECT * FROM pg_temp.coppice_undo_tables ORDER BY n LOOP
@@ -43,19 +49,21 @@ BEGIN
             RAISE 'Nothing was undone: % has the new column %', t.relation, amiss;
         END IF;
         EXECUTE format('ANALYZE %s', t.work);
+        command := format('SELECT t.tableoid AS rel, t.ctid AS tid, %s AS image FROM %s t WHERE', t.image, t.target);
         EXECUTE format($$
             WITH wanted AS (SELECT w.ctid AS item, action, pair, copies, %2$s AS image,
                                    row_number() OVER (PARTITION BY action, %2$s) AS nth FROM %1$s w),
-            locked AS (SELECT t.tableoid AS rel, t.ctid AS tid, %4$s AS image FROM %3$s t WHERE %5$s FOR UPDATE),
-            live AS (SELECT *, row_number() OVER (PARTITION BY image) AS nth, count(*) OVER (PARTITION BY image) AS copies FROM locked),
-            kept AS (INSERT INTO pg_temp.coppice_undo_found SELECT %6$s, item, pair, rel, tid, pair IS NOT NULL
+            locked AS (%3$s),
+            live AS (SELECT *, row_number() OVER (PARTITION BY image) AS nth FROM locked),
+            kept AS (INSERT INTO pg_temp.coppice_undo_found SELECT %4$s, item, pair, rel, tid, pair IS NOT NULL
                      FROM wanted JOIN live USING (image, nth) WHERE action = 'remove')
             SELECT image FROM wanted LEFT JOIN live USING (image, nth)
             LEFT JOIN (SELECT image, count(*) AS present FROM locked GROUP BY image) counted USING (image)
             WHERE (action = 'remove' AND rel IS NULL) OR wanted.copies <> coalesce(present, 0) LIMIT 1$$,
-            t.work, t.work_image, t.target, t.image,
-            CASE WHEN t.keys IS NULL THEN t.image || ' IN (SELECT image FROM wanted)'
-                 ELSE format($$(%s) IN (SELECT %s FROM %s w WHERE action = 'remove')$$, t.keys, t.work_keys, t.work) END,
+            t.work, t.work_image,
+            CASE WHEN t.keys IS NULL THEN format('%s %s IN (SELECT image FROM wanted) FOR UPDATE', command, t.image)
+                 ELSE format($$SELECT hit.* FROM %s w, LATERAL (%s (%s) = (%s) FOR UPDATE) hit WHERE action = 'remove'$$,
+                             t.work, command, t.keys, t.work_keys) END,
             t.n) INTO amiss;
         IF amiss IS NOT NULL THEN
             RAISE 'Nothing was undone: a row of % has changed again', t.relation USING DETAIL = 'The row was ' || left(amiss, 1000) || '.';
@@ -86,7 +94,7 @@ BEGIN
             -- Where another row takes the value over, the key would act all the same, so it is taken off meanwhile.
             restore_keys := '{}';
             FOR k IN SELECT c.oid, c.conname, c.conrelid::regclass AS child, c.confrelid::regclass AS parent, c.confupdtype, c.confdeltype,
-                            u.n, u.work, pg_get_constraintdef(c.oid) AS definition, obj_description(c.oid, 'pg_constraint') AS remark,
+                            u.n, u.work, u.places, pg_get_constraintdef(c.oid) AS definition, obj_description(c.oid, 'pg_constraint') AS remark,
                             (SELECT CASE relkind WHEN 'p' THEN '' ELSE 'ONLY' END FROM pg_class WHERE oid = c.conrelid) AS child_only, a.*
                      FROM pg_constraint c JOIN pg_temp.coppice_undo_tables u ON u.relation = coalesce(pg_partition_root(c.confrelid), c.confrelid),
                      LATERAL (SELECT string_agg(format('p.%I', p.attname), ', ' ORDER BY i) AS referred,
@@ -97,10 +105,10 @@ BEGIN
                               JOIN pg_attribute r ON r.attrelid = c.conrelid AND r.attnum = part.referring) a
                      WHERE c.contype = 'f' AND c.conparentid = 0 AND (c.confupdtype <> 'a' OR c.confdeltype <> 'a') LOOP
                 command := format($$
-                    FROM pg_temp.coppice_undo_found f JOIN %s p ON p.tableoid = f.rel AND p.ctid = f.tid
+                    FROM pg_temp.coppice_undo_found f JOIN %s p ON p.tableoid = f.rel AND p.ctid = f.tid AND p.ctid = %s
                     LEFT JOIN %s w ON w.action = 'restore' AND w.pair = f.pair AND f.in_place
                     WHERE f.n = %s AND CASE WHEN f.in_place THEN %L AND ROW(%s)::text <> ROW(%s)::text ELSE %L END$$,
-                    k.parent, k.work, k.n, k.confupdtype <> 'a', k.referred, k.restored, k.confdeltype <> 'a');
+                    k.parent, k.places, k.work, k.n, k.confupdtype <> 'a', k.referred, k.restored, k.confdeltype <> 'a');
                 EXECUTE format($$
                     SELECT ROW(%1$s)::text FROM %2$s %3$s r
                     WHERE (%1$s) IN (SELECT %4$s %5$s AND NOT EXISTS (SELECT FROM %6$s w WHERE w.action = 'restore' AND (%7$s) = (%4$s)))
@@ -125,7 +133,7 @@ BEGIN
             FOR t IN SELECT * FROM pg_temp.coppice_undo_tables ORDER BY n LOOP
                 clauses := clauses || format($$
                     d%1$s AS (DELETE FROM %2$s t USING pg_temp.coppice_undo_found f
-                              WHERE f.n = %1$s AND NOT f.in_place AND t.tableoid = f.rel AND t.ctid = f.tid RETURNING 1),
+                              WHERE f.n = %1$s AND NOT f.in_place AND t.tableoid = f.rel AND t.ctid = f.tid AND t.ctid = %8$s RETURNING 1),
                     u%1$s AS (%3$s),
                     i%1$s AS (INSERT INTO %4$s AS t %5$s OVERRIDING SYSTEM VALUE SELECT %6$s FROM %7$s w
                               WHERE w.action = 'restore' AND (SELECT count(*) FROM d%1$s) + (SELECT count(*) FROM u%1$s) >= 0
@@ -135,9 +143,10 @@ BEGIN
                     t.n, t.target,
                     CASE WHEN t.updates IS NULL THEN 'SELECT 0::oid, NULL::tid WHERE false' ELSE format($$
                         UPDATE %2$s t SET %3$s FROM pg_temp.coppice_undo_found f JOIN %4$s w ON w.action = 'restore' AND w.pair = f.pair
-                        WHERE f.n = %1$s AND f.in_place AND t.tableoid = f.rel AND t.ctid = f.tid AND (SELECT count(*) FROM d%1$s) >= 0
-                        RETURNING t.tableoid, t.ctid$$, t.n, t.target, t.updates, t.work) END,
-                    t.relation, t.inserted, t.insertions, t.work);
+                        WHERE f.n = %1$s AND f.in_place AND t.tableoid = f.rel AND t.ctid = f.tid AND t.ctid = %5$s
+                          AND (SELECT count(*) FROM d%1$s) >= 0
+                        RETURNING t.tableoid, t.ctid$$, t.n, t.target, t.updates, t.work, t.places) END,
+                    t.relation, t.inserted, t.insertions, t.work, t.places);
             END LOOP;
             EXECUTE 'WITH ' || array_to_string(clauses, ',') || ' SELECT 1';
             EXIT;
@@ -158,9 +167,10 @@ BEGIN
     FOR t IN SELECT * FROM pg_temp.coppice_undo_tables ORDER BY n LOOP
         EXECUTE format($$
             (SELECT %2$s FROM %1$s w WHERE action = 'restore'
-             EXCEPT ALL SELECT %4$s FROM pg_temp.coppice_undo_written f JOIN %3$s t ON t.tableoid = f.rel AND t.ctid = f.tid WHERE f.n = %5$s)
-            UNION ALL SELECT %4$s FROM pg_temp.coppice_undo_found f JOIN %3$s t ON t.tableoid = f.rel AND t.ctid = f.tid WHERE f.n = %5$s
-            LIMIT 1$$, t.work, t.work_image, t.target, t.image, t.n) INTO amiss;
+             EXCEPT ALL SELECT %4$s FROM pg_temp.coppice_undo_written f JOIN %3$s t ON t.tableoid = f.rel AND t.ctid = f.tid
+                        WHERE f.n = %5$s AND t.ctid = ANY (ARRAY(SELECT tid FROM pg_temp.coppice_undo_written WHERE n = %5$s)))
+            UNION ALL SELECT %4$s FROM pg_temp.coppice_undo_found f JOIN %3$s t ON t.tableoid = f.rel AND t.ctid = f.tid WHERE f.n = %5$s AND t.ctid = %6$s
+            LIMIT 1$$, t.work, t.work_image, t.target, t.image, t.n, t.places) INTO amiss;
         IF amiss IS NOT NULL THEN
             RAISE 'Nothing was undone: a trigger, a foreign key or a generated column keeps a row of % from being as it was', t.relation
                 USING DETAIL = 'The row is ' || left(amiss, 1000) || '.';

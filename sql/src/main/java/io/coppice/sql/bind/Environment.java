@@ -90,7 +90,7 @@ public interface Environment {
     ///   same after `_ended`.
     /// @param key the columns that identify a row, if any do
     record Changed(Stored versions, List<String> key) {
-        /// The name of a hidden column that, if there is one, is compared in a column's place.
+        /// The name of the hidden columns that, if there are any, are compared in a column's place.
         public static String exactName(String column) {
             return "\0" + column;
         }

@@ -527,8 +527,7 @@ final class FromBinder {
         }
         if (name.equalsIgnoreCase("changes") && viewArguments(function).isEmpty()) {
             return of(
-                    ErrorPositions.at(position, () -> changes(function)),
-                    qualifiers.isEmpty() ? List.of(List.of(name)) : qualifiers);
+                    changes(function), qualifiers.isEmpty() ? List.of(List.of(name)) : qualifiers);
         }
         Map<String, Literal> arguments = viewArguments(function);
         if (!arguments.isEmpty()) {
@@ -560,19 +559,17 @@ final class FromBinder {
                                 && word.parts().size() <= 3
                                 && !binder.names().knows(word)
                         ? TableName.of(word.parts(), at, false)
-                        : HistoryArguments.table(
-                                binder.constant(arguments.getFirst(), "changes()"),
-                                "changes()",
-                                at,
-                                binding.dialect());
+                        : tableIn(binder.constant(arguments.getFirst(), "changes()"), at);
         List<Literal> times =
                 arguments.stream()
                         .skip(1)
+                        .map(time -> binder.constant(time, "changes()"))
                         .map(time ->
-                                HistoryArguments.time(
-                                        binder.constant(time, "changes()"),
-                                        "changes()",
-                                        binding.context()))
+                                ErrorPositions.at(
+                                        at,
+                                        () ->
+                                                HistoryArguments.time(
+                                                        time, "changes()", binding.context())))
                         .toList();
         Literal from = times.getFirst();
         Literal to =
@@ -590,15 +587,26 @@ final class FromBinder {
         }
         TableName place = binding.locate(name.databaseOr(surroundings.database()), name);
         Environment.Changed changed =
-                binding.environment()
-                        .findChanges(
-                                place.databaseOr(surroundings.database()), place.name(), from, to);
+                ErrorPositions.at(
+                        at,
+                        () ->
+                                binding.environment()
+                                        .findChanges(
+                                                place.databaseOr(surroundings.database()),
+                                                place.name(),
+                                                from,
+                                                to));
         return new NetChanges(
                         binding,
                         at,
                         stored(changed.versions(), name, Reading.PLAIN, List.of()),
                         changed.key())
                 .plan(from, to);
+    }
+
+    private TableName tableIn(Literal text, Position at) {
+        return ErrorPositions.at(
+                at, () -> HistoryArguments.table(text, "changes()", at, binding.dialect()));
     }
 
     /// The values in `view(a = 1, b = 2)`. None for a call of any other form.

@@ -46,10 +46,16 @@ public final class HistoryArguments {
                         taker
                                 + " takes the name of a table, such as 'shop.orders', and not "
                                 + given);
-        if (given.isNull()
-                || given.type().lane() != Lane.BYTES
-                || !(Parser.expression("names(" + given.stringValue() + ")", position, dialect)
-                        instanceof ExpressionSyntax.Call list)
+        if (given.isNull() || given.type().lane() != Lane.BYTES) {
+            throw refusal;
+        }
+        ExpressionSyntax parsed;
+        try {
+            parsed = Parser.expression("names(" + given.stringValue() + ")", position, dialect);
+        } catch (CoppiceException _) {
+            throw refusal;
+        }
+        if (!(parsed instanceof ExpressionSyntax.Call list)
                 || !list.name().equals("names")
                 || list.arguments().isEmpty()) {
             throw refusal;

@@ -7,6 +7,7 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.function.Casts;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
 import io.coppice.core.type.Likeness;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Frame;
@@ -74,17 +75,15 @@ final class NetChanges {
                 call("and", call("greater", validFrom, from), call("lessOrEquals", validFrom, to));
         Expression ended =
                 call("and", call("greater", validTo, from), call("lessOrEquals", validTo, to));
-        Column isOld = compute(call("lessOrEquals", validFrom, from));
+        Column isOld = compute("is_old", call("lessOrEquals", validFrom, from));
         Column isNew =
-                compute(
-                        call(
-                                "or",
-                                call("isNull", validTo),
-                                call("ifNull", call("greater", validTo, to), Literal.of(true))));
-        List<Expression> exact =
-                columns.stream().<Expression>map(entry -> compute(exact(entry))).toList();
+                compute("is_new", call("ifNull", call("greater", validTo, to), Literal.of(true)));
+        List<List<Column>> exact = columns.stream().map(this::compared).toList();
         List<Expression> identity =
-                key.isEmpty() ? exact : key.stream().<Expression>map(Scope.Entry::column).toList();
+                List.copyOf(
+                        key.isEmpty()
+                                ? exact.stream().flatMap(List::stream).toList()
+                                : key.stream().map(Scope.Entry::column).toList());
         Plan rows =
                 Plans.extend(
                         new Plan.Filter(versions.plan(), List.of(call("or", began, ended))),
@@ -114,14 +113,13 @@ final class NetChanges {
                         Literal.of("insert"),
                         Literal.of("delete")));
         List<Expression> changed = new ArrayList<>();
-        Expression counts = call("notEquals", hadOld, isNew);
-        List<Expression> reasons = new ArrayList<>(List.of(counts));
+        List<Expression> reasons = new ArrayList<>(List.of(call("notEquals", hadOld, isNew)));
         for (int i = 0; i < columns.size() && !key.isEmpty(); i++) {
-            Expression differs =
-                    call(
-                            "and",
-                            isUpdate,
-                            call("isDistinctFrom", earliest(exact.get(i)), exact.get(i)));
+            List<Expression> differences =
+                    exact.get(i).stream()
+                            .map(value -> call("isDistinctFrom", earliest(value), value))
+                            .toList();
+            Expression differs = call("and", isUpdate, any(differences));
             reasons.add(differs);
             changed.add(
                     call(
@@ -154,28 +152,46 @@ final class NetChanges {
                         rows,
                         List.of(
                                 call("equals", place.target(), Literal.of(DataType.UINT64, 1)),
-                                reasons.size() == 1
-                                        ? counts
-                                        : binding.call("or", position, reasons)));
+                                any(reasons)));
         List<Assignment> values = new ArrayList<>();
         outputs.forEach((name, value) -> values.add(binding.assign(name, value)));
         return new Query(new Plan.Project(rows, values), List.copyOf(outputs.keySet()));
     }
 
-    /// What is equal only where two values are the same in every way. As values, 1.0 equals 1.00
-    /// and NaN equals nothing, so such types go by their text, which is in UTC since a local time
-    /// can occur twice.
-    private Expression exact(Scope.Entry entry) {
-        Column value = entry.column();
-        DataType type = value.type();
-        return hidden().stream()
-                .filter(twin -> twin.name().equals(Environment.Changed.exactName(entry.name())))
-                .<Expression>map(Scope.Entry::column)
-                .findAny()
-                .orElseGet(() ->
-                        type.isFloat() || type.isComposite() || type.hasKey(Likeness.EQUALITY)
-                                ? Casts.cast(value, TEXT, FunctionContext.inZone(ZoneOffset.UTC))
-                                : value);
+    private Expression any(List<Expression> conditions) {
+        return conditions.size() == 1
+                ? conditions.getFirst()
+                : binding.call("or", position, conditions);
+    }
+
+    /// What is all equal only where two values of a column are the same in every way.
+    private List<Column> compared(Scope.Entry entry) {
+        List<Scope.Entry> twins =
+                hidden().stream()
+                        .filter(twin ->
+                                twin.name().equals(Environment.Changed.exactName(entry.name())))
+                        .toList();
+        return (twins.isEmpty() ? List.of(entry) : twins)
+                .stream()
+                        .map(Scope.Entry::column)
+                        .map(value ->
+                                equalsExactly(value.type())
+                                        ? value
+                                        : compute(
+                                                entry.name(),
+                                                Casts.cast(
+                                                        value,
+                                                        TEXT,
+                                                        FunctionContext.inZone(ZoneOffset.UTC))))
+                        .toList();
+    }
+
+    /// As values, 1.0 equals 1.00, NaN equals nothing, and tuples with NULL do not compare. Such
+    /// types go by their text, which is in UTC since a local time can occur twice.
+    private static boolean equalsExactly(DataType type) {
+        return type.kind() == Kind.ARRAY
+                ? equalsExactly(type.element())
+                : !type.isFloat() && !type.isComposite() && !type.hasKey(Likeness.EQUALITY);
     }
 
     private List<Scope.Entry> hidden() {
@@ -225,15 +241,12 @@ final class NetChanges {
         }
     }
 
-    private Column compute(Expression value) {
-        if (value instanceof Column column) {
-            return column;
-        }
-        computed.add(binding.assign("", value));
+    private Column compute(String name, Expression value) {
+        computed.add(binding.assign(name, value));
         return computed.getLast().target();
     }
 
-    private Column earliest(Expression value) {
+    private Column earliest(Column value) {
         for (WindowCall pick : picks) {
             if (pick.arguments().getFirst().equals(value)) {
                 return pick.target();
@@ -241,7 +254,7 @@ final class NetChanges {
         }
         picks.add(
                 new WindowCall(
-                        binding.column("", value.type()),
+                        binding.column("first_" + value.name(), value.type()),
                         new WindowCall.Pick(WindowCall.Anchor.FRAME_END, 0),
                         List.of(value, Literals.defaultOf(value.type())),
                         null,
@@ -251,7 +264,7 @@ final class NetChanges {
 
     private WindowCall rowNumber() {
         return new WindowCall(
-                binding.column("", DataType.UINT64),
+                binding.column("row_number", DataType.UINT64),
                 WindowCall.Ranking.ROW_NUMBER,
                 List.of(),
                 null,

@@ -27,6 +27,7 @@ const TONES = {
   copying: "busy",
   waiting: "busy",
   reconnecting: "busy",
+  stalled: "bad",
   failed: "bad",
   stopped: "bad",
 };
