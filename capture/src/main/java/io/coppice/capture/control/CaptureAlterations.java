@@ -21,6 +21,7 @@ import io.coppice.capture.source.SourceName;
 import io.coppice.capture.source.SourceObjects;
 import io.coppice.capture.source.SourceTable;
 import io.coppice.capture.source.SourceUrl;
+import io.coppice.capture.state.CaptureSettings;
 import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.ColumnChoice;
 import io.coppice.capture.state.ColumnLayout;
@@ -109,6 +110,7 @@ public record CaptureAlterations(Captures captures, String name, Runnable checkA
     }
 
     public List<Note> modify(Map<String, String> settings) {
+        CaptureSettings _ = new CaptureSettings(settings).checkedAgainst(captures.store().cold());
         return redefining(definition -> definition.with(definition.settings().with(settings)));
     }
 
@@ -304,6 +306,18 @@ public record CaptureAlterations(Captures captures, String name, Runnable checkA
         });
     }
 
+    private void deleteColdObjects() {
+        try {
+            captures.store().sweep(checkAlive);
+        } catch (CoppiceException failure) {
+            throw new CoppiceException(
+                    failure.code(),
+                    "The values are erased from the tables, but old objects may still hold them. Those are deleted as soon as that is possible. "
+                            + failure.getMessage(),
+                    failure);
+        }
+    }
+
     /// Removes every value of a column that is no longer followed.
     public List<Note> eraseColumn(SourceName wanted, String column) {
         captures.catchUpIfConnected(name, checkAlive);
@@ -342,6 +356,7 @@ public record CaptureAlterations(Captures captures, String name, Runnable checkA
             }
             edits.erase(table, List.of(held));
             edits.commit();
+            deleteColdObjects();
             return Note.erased(table.source().name(), List.of(exact));
         });
     }
@@ -395,6 +410,7 @@ public record CaptureAlterations(Captures captures, String name, Runnable checkA
                         writes.commit();
                     }
                     captures.store().checkpoint();
+                    deleteColdObjects();
                     return List.of(
                             new Note(
                                     "removed",

@@ -17,6 +17,7 @@ import io.coppice.core.vector.Vectors;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.parse.Parser;
+import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.storage.schema.Clustering;
@@ -44,7 +45,7 @@ record Designs(String database, CaptureSettings settings) {
         return define(
                 id,
                 LogRows.TABLE,
-                LogRows.DECLARATION,
+                LogRows.DECLARATION + move(LogRows.EVENT_TIME),
                 new TableSchema(
                         LogRows.COLUMNS,
                         List.of(month),
@@ -104,7 +105,7 @@ record Designs(String database, CaptureSettings settings) {
         return define(
                 id,
                 HISTORY_PREFIX + tableId,
-                declaration(columns, order),
+                declaration(columns, order) + move(order.getFirst()),
                 new TableSchema(
                         columns,
                         List.of(),
@@ -127,6 +128,19 @@ record Designs(String database, CaptureSettings settings) {
 
     private static List<TableSchema.SortKey> ascending(List<Column> columns) {
         return columns.stream().map(column -> new TableSchema.SortKey(column, false)).toList();
+    }
+
+    /// The clause that moves old rows to another disk, if there is one.
+    private String move(Column time) {
+        return settings.historyMove()
+                .map(move ->
+                        " TTL "
+                                + quote(time)
+                                + " + INTERVAL "
+                                + move.age().toSeconds()
+                                + " SECOND TO DISK "
+                                + Quoting.string(move.disk()))
+                .orElse("");
     }
 
     /// The second is rounded up, so that nothing goes early.

@@ -7,6 +7,8 @@ import io.coppice.capture.value.Document;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
+import io.coppice.storage.cold.ColdDisk;
+import io.coppice.storage.cold.ColdTier;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
@@ -33,6 +35,7 @@ public record CaptureSettings(Map<String, String> given) {
     private static final String COPY_RATE = "copy_bytes_per_second";
     private static final String HISTORY_RETENTION = "history_retention";
     private static final String LOG_RETENTION = "log_retention";
+    private static final String MOVE_HISTORY = "move_history";
     private static final String FOREVER = "forever";
     private static final String SPAN = "[1-9][0-9]{0,4} (second|minute|hour|day)s?";
 
@@ -77,6 +80,12 @@ public record CaptureSettings(Map<String, String> given) {
                             FOREVER,
                             FOREVER + "|" + SPAN,
                             "'forever', or a time such as '90 days'",
+                            false),
+                    new Known(
+                            MOVE_HISTORY,
+                            "never",
+                            "never|" + SPAN + " (?i:to (disk|volume)) [\\w-]+",
+                            "'never', or a time and a disk such as '90 days to disk cold'",
                             false),
                     new Known(
                             LOG_RETENTION,
@@ -206,17 +215,30 @@ public record CaptureSettings(Map<String, String> given) {
         return span(LOG_RETENTION);
     }
 
+    /// Where old versions and changes go, and how old they are by then.
+    public record Move(Duration age, String disk) {}
+
+    public Optional<Move> historyMove() {
+        String text = value(MOVE_HISTORY);
+        return span(MOVE_HISTORY)
+                .map(age -> new Move(age, text.substring(text.lastIndexOf(' ') + 1)));
+    }
+
+    /// Refuses the name of a disk that does not exist.
+    public CaptureSettings checkedAgainst(ColdTier cold) {
+        Optional<ColdDisk> _ = historyMove().map(move -> cold.disk(move.disk));
+        return this;
+    }
+
     private Optional<Duration> span(String name) {
-        String text = value(name);
-        int space = text.indexOf(' ');
-        return space < 0
+        String[] words = value(name).split(" ", -1);
+        return words.length < 2
                 ? Optional.empty()
                 : Optional.of(
                         Duration.of(
-                                Long.parseLong(text.substring(0, space)),
+                                Long.parseLong(words[0]),
                                 ChronoUnit.valueOf(
-                                        text.substring(space + 1)
-                                                .replaceFirst("s?$", "s")
+                                        words[1].replaceFirst("s?$", "s")
                                                 .toUpperCase(Locale.ROOT))));
     }
 

@@ -137,7 +137,8 @@ record CaptureStatements(Captures captures) {
                                 ifNotExists,
                                 url,
                                 tables,
-                                new CaptureSettings(settings)),
+                                new CaptureSettings(settings)
+                                        .checkedAgainst(captures.store().cold())),
                 context);
     }
 

@@ -21,6 +21,7 @@ import io.coppice.engine.statement.Services;
 import io.coppice.engine.statement.SessionState;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.engine.system.ColumnDescription;
+import io.coppice.io.Waits;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.syntax.Command;
 import io.coppice.sql.syntax.ExpressionSyntax;
@@ -262,7 +263,7 @@ public final class EngineSession implements AutoCloseable {
                         attempt(() -> {
                             client.started(context.query());
                             check(request, settings, context);
-                            work.accept(context);
+                            Waits.during(context.query()::checkAlive, () -> work.accept(context));
                             if (request.command().statement()
                                     instanceof Statement.SetSettings set) {
                                 set.settings()
