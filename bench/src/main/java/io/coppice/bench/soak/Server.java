@@ -56,6 +56,7 @@ final class Server implements AutoCloseable {
                                 "0")
                         .redirectErrorStream(true)
                         .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        command.environment().put("AWS_EC2_METADATA_DISABLED", "true");
         Runtime.getRuntime().addShutdownHook(new Thread(this::kill));
     }
 

@@ -1,6 +1,7 @@
 package io.coppice.bench.soak;
 
 import io.coppice.bench.SourceDatabase;
+import io.coppice.bench.bucket.BucketServer;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -21,11 +22,13 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/// Runs every kind of [Work] at once against a real server and a real PostgreSQL, until the time is
-/// up or an answer is wrong.
+/// Runs every kind of [Work] at once against a real server, PostgreSQL and bucket, until the time
+/// is up or an answer is wrong.
 public final class Soak {
     private static final int IDS = 300_000;
 
+    private final Model keyed = new Model("soak", "keyed", IDS);
+    private final List<Model> tables = List.of(new Model("soak", "plain", IDS), keyed);
     private final SoakOptions options;
     private final PrintStream out;
     private final CountDownLatch ending = new CountDownLatch(1);
@@ -61,19 +64,19 @@ public final class Soak {
                                 "jdbc:postgresql://127.0.0.1:"
                                         + postgres.port()
                                         + "/postgres?user=postgres");
+                BucketServer bucket = new BucketServer(options.home(), folder.resolve("minio"));
                 Server server = new Server(options.launcher(), folder)) {
             Runtime.getRuntime().addShutdownHook(new Thread(postgres::abandon));
             server.restart();
-            mix(
-                    server,
-                    works(
+            SourceWrites writes =
+                    new SourceWrites(
                             server,
-                            new SourceWrites(
-                                    server,
-                                    source,
-                                    "postgresql://postgres@127.0.0.1:"
-                                            + postgres.port()
-                                            + "/postgres")));
+                            source,
+                            "postgresql://postgres@127.0.0.1:" + postgres.port() + "/postgres");
+            createTables(server);
+            Moves moves = new Moves(server, bucket, folder.resolve("minio"), tables, writes.model);
+            mix(server, works(server, writes, moves));
+            moves.checkNothingIsLeft();
             if (!server.complaints().isEmpty()) {
                 throw new AssertionError(
                         "The server has logged:\n" + String.join("\n", server.complaints()));
@@ -83,14 +86,14 @@ public final class Soak {
         Folders.delete(folder);
     }
 
-    private List<Work> works(Server server, SourceWrites source) {
-        Model plain = new Model("soak", "plain", IDS);
-        Model keyed = new Model("soak", "keyed", IDS);
+    private static void createTables(Server server) {
         server.ask("CREATE DATABASE soak");
         server.ask(
                 "CREATE TABLE soak.plain (id Int64, v Int64, s String) ENGINE = MergeTree PARTITION BY id % 3 ORDER BY id");
         server.ask("CREATE TABLE soak.keyed (id Int64 PRIMARY KEY, v Int64, s String)");
-        List<Model> tables = List.of(plain, keyed);
+    }
+
+    private List<Work> works(Server server, SourceWrites source, Moves moves) {
         List<Work> works = new ArrayList<>();
         if (options.killEvery() > 0) {
             works.add(new Kills(server, options.killEvery() * options.rate()));
@@ -105,6 +108,7 @@ public final class Soak {
         works.addAll(
                 List.of(
                         new Merges(server, tables),
+                        moves,
                         source,
                         new CapturedQueries(server, source),
                         new Backups(server, tables, source)));
