@@ -23,6 +23,7 @@
     <module>capture</module>
     <module>server</module>
     <module>cluster</module>
+    <module>lake</module>
     <module>embedded</module>
     <module>cli</module>
     <module>spark</module>

@@ -25,6 +25,11 @@
     </dependency>
     <dependency>
       <groupId>io.coppice</groupId>
+      <artifactId>coppice-lake</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.coppice</groupId>
       <artifactId>coppice-postgres</artifactId>
       <version>${project.version}</version>
     </dependency>

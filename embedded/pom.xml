@@ -23,5 +23,10 @@
       <artifactId>coppice-capture</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.coppice</groupId>
+      <artifactId>coppice-lake</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -33,6 +33,8 @@ class ArchitectureTest {
     @CsvSource({
         // It reads its own stored tables.
         "capture, source",
+        // It is a source of rows, and reaches buckets as `s3()` does.
+        "lake, pipeline file",
         // It logs clients in, and runs their sessions.
         "postgres, network session querylog",
         // It runs pieces of plans and statements for other servers, and is a source of their rows.

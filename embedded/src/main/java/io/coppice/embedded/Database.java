@@ -5,6 +5,7 @@ import io.coppice.core.simd.KernelChoice;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.spi.FileAccess;
+import io.coppice.lake.LakeExtension;
 import io.coppice.postgres.PostgresExtension;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -45,6 +46,7 @@ public final class Database implements AutoCloseable {
     public static Database open(Path directory) {
         Engine engine = DatabaseException.translating(() -> Engine.open(directory));
         engine.extend(new PostgresExtension());
+        engine.extend(new LakeExtension());
         engine.extend(new CaptureExtension(engine.services()));
         engine.startMerges();
         if (ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent()) {

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// Serves small reads of a file that is far away from a few larger ones.
@@ -56,6 +57,11 @@ public final class ReadAhead implements RangedInput {
         int count = (int) Math.min(target.remaining(), window.end() - position);
         target.put(window.bytes.slice((int) (position - window.start), count));
         return count;
+    }
+
+    @Override
+    public RangedInput expecting(List<List<ByteRange>> runs) throws IOException {
+        return new PlannedReads(input, this, runs);
     }
 
     private synchronized @Nullable Window find(long position) {

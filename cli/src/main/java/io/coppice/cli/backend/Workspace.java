@@ -10,6 +10,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.session.EngineSession;
 import io.coppice.engine.spi.FileAccess;
+import io.coppice.lake.LakeExtension;
 import io.coppice.postgres.PostgresExtension;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.LocalDisk;
@@ -47,6 +48,7 @@ public final class Workspace implements AutoCloseable {
         Clusters _ = new Clusters(directory);
         Engine engine = Engine.open(disk, directory);
         engine.extend(new PostgresExtension());
+        engine.extend(new LakeExtension());
         engine.extend(new CaptureExtension(engine.services()));
         engine.extend(new ShardExtension(engine, node));
         engine.extend(new ReplicationExtension(engine.services(), node));

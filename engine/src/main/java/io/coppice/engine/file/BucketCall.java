@@ -29,8 +29,12 @@ public record BucketCall(
     private static final int SHORTEST_TOKEN = 50;
 
     public static BucketCall of(List<Literal> arguments, PlanningContext context) {
+        return of(TableArguments.strings(arguments, 1, 6, USAGE), USAGE, context);
+    }
+
+    /// The same arguments of another function.
+    public static BucketCall of(List<String> texts, String usage, PlanningContext context) {
         context.rights().require(Right.S3, null);
-        List<String> texts = TableArguments.strings(arguments, 1, 6, USAGE);
         S3Login login = new S3Login.Ambient();
         int next = 1;
         if (texts.size() > 1 && texts.get(1).equalsIgnoreCase("NOSIGN")) {
@@ -46,7 +50,7 @@ public record BucketCall(
         if (texts.size() > next + 2 || (texts.size() > next && !isFormat(texts.get(next)))) {
             throw new CoppiceException(
                     ErrorCode.BAD_ARGUMENTS,
-                    "Write " + USAGE + ", with a format such as CSV or Parquet");
+                    "Write " + usage + ". A format has a name such as CSV or Parquet");
         }
         checkRights(login, context.rights());
         return new BucketCall(

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 /// log.
 record StatementRecords(Services services) {
     private static final Pattern CALLS_A_SERVER =
-            Pattern.compile("(?i)(remote(secure)?|postgresql|\\bs3)[\"`]?\\s*+(\\(|/\\*|--|#)");
+            Pattern.compile(
+                    "(?i)(remote(secure)?|postgresql|\\b(s3|url|iceberg(s3)?))[\"`]?\\s*+(\\(|/\\*|--|#)");
     private static final Pattern CALL_OR_STRING = Pattern.compile(CALLS_A_SERVER + "|(?=['$])");
 
     private static final Pattern FOLDER_OR_QUOTE =

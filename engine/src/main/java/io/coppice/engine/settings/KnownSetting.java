@@ -42,6 +42,7 @@ public record KnownSetting(
     public enum Domain {
         FLAG("Bool", "0 or 1"),
         COUNT("UInt64", "a whole number"),
+        SIGNED("Int64", "a whole number of 64 bits"),
         BYTES("UInt64", "a number of bytes, such as 1000000 or '2Gi'"),
         ROWS("UInt64", "a number of rows"),
         SECONDS("Seconds", "a number of seconds"),
@@ -84,6 +85,11 @@ public record KnownSetting(
                                     : name.equals("max_threads") && value.startsWith("auto")
                                             ? "0"
                                             : null;
+                    case SIGNED ->
+                            value.matches("-?[0-9]{1,19}")
+                                            && new BigInteger(value).bitLength() < Long.SIZE
+                                    ? new BigInteger(value).toString()
+                                    : null;
                     case BYTES, ROWS -> bytes(value);
                     case SECONDS -> value.matches("[0-9]{1,9}(\\.[0-9]{1,9})?") ? value : null;
                     case LEVEL -> value.matches("[012]") ? value : null;

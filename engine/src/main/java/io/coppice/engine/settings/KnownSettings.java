@@ -431,6 +431,36 @@ public final class KnownSettings {
                     Domain.FLAG,
                     "0",
                     "Whether `INSERT INTO FUNCTION s3(...)` replaces an object, rather than refuse.");
+    public static final KnownSetting ICEBERG_SNAPSHOT_ID =
+            new KnownSetting(
+                    "iceberg_snapshot_id",
+                    Domain.SIGNED,
+                    "0",
+                    "The snapshot that `iceberg()` reads. 0 is the current one.");
+    public static final KnownSetting ICEBERG_TIMESTAMP_MS =
+            new KnownSetting(
+                    "iceberg_timestamp_ms",
+                    Domain.SIGNED,
+                    "0",
+                    "Makes `iceberg()` read the snapshot that was current at this time, in milliseconds since 1970.");
+    public static final KnownSetting MAX_HTTP_GET_REDIRECTS =
+            new KnownSetting(
+                    "max_http_get_redirects",
+                    Domain.COUNT,
+                    "0",
+                    "How many redirects `url()` follows.");
+    public static final KnownSetting HTTP_CONNECTION_TIMEOUT =
+            new KnownSetting(
+                    "http_connection_timeout",
+                    Domain.SECONDS,
+                    "10",
+                    "How long `url()` waits for a connection.");
+    public static final KnownSetting HTTP_RECEIVE_TIMEOUT =
+            new KnownSetting(
+                    "http_receive_timeout",
+                    Domain.SECONDS,
+                    "30",
+                    "How long `url()` waits for the next bytes of an answer.");
     public static final KnownSetting INSERT_MATERIALIZED =
             new KnownSetting(
                     "insert_allow_materialized_columns",
@@ -570,6 +600,11 @@ public final class KnownSettings {
                                 INSERT_MATERIALIZED,
                                 FILE_TRUNCATE_ON_INSERT,
                                 S3_TRUNCATE_ON_INSERT,
+                                ICEBERG_SNAPSHOT_ID,
+                                ICEBERG_TIMESTAMP_MS,
+                                MAX_HTTP_GET_REDIRECTS,
+                                HTTP_CONNECTION_TIMEOUT,
+                                HTTP_RECEIVE_TIMEOUT,
                                 LOG_COMMENT,
                                 OLD_ENGINE_SYNTAX));
         all.addAll(OF_QUIRKS);

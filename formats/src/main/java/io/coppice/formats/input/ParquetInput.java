@@ -9,7 +9,7 @@ import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
 import io.coppice.formats.parquet.ParquetFile;
 import io.coppice.formats.parquet.RowGroupReader;
-import io.coppice.formats.parquet.RowSpan;
+import io.coppice.formats.parquet.WantedRows;
 import io.coppice.io.LocalFile;
 import io.coppice.io.Location;
 import io.coppice.io.ReadErrors;
@@ -93,16 +93,15 @@ final class ParquetInput implements Input {
     @Override
     public @Nullable Piece next() {
         while (next < file.rowGroups()) {
-            int group = next++;
-            List<RowSpan> spans = file.rows(group) > 0 ? search(group) : List.of();
-            if (!spans.isEmpty()) {
-                return (scratch, rows) -> read(group, spans, scratch, rows);
+            WantedRows wanted = search(next++);
+            if (!wanted.spans().isEmpty()) {
+                return (scratch, rows) -> read(wanted, scratch, rows);
             }
         }
         return null;
     }
 
-    private List<RowSpan> search(int group) {
+    private WantedRows search(int group) {
         try {
             return file.search(
                     group, columns -> mayMatch.test(place -> adaptation.bounds(place, columns)));
@@ -111,8 +110,8 @@ final class ParquetInput implements Input {
         }
     }
 
-    private void read(int group, List<RowSpan> spans, Scratch scratch, Rows rows) {
-        try (RowGroupReader reader = file.read(group, spans, adaptation.needed(), memory)) {
+    private void read(WantedRows wanted, Scratch scratch, Rows rows) {
+        try (RowGroupReader reader = file.read(wanted, adaptation.needed(), memory)) {
             RowConverter converter = adaptation.newConverter();
             int mark = scratch.mark();
             for (Batch batch = reader.next(scratch); batch != null; batch = reader.next(scratch)) {

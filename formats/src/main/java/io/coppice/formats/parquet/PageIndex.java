@@ -2,11 +2,13 @@ package io.coppice.formats.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.io.ByteRange;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnIndex;
 import org.apache.parquet.format.PageLocation;
@@ -83,6 +85,21 @@ final class PageIndex {
                 : statistics
                         .setMin_value(index.min_values.get(page))
                         .setMax_value(index.max_values.get(page));
+    }
+
+    /// The bytes of the dictionary, and of the pages that hold some rows.
+    ///
+    /// @param start where the chunk starts
+    List<ByteRange> ranges(long start, List<RowSpan> spans) {
+        return Stream.concat(
+                        Stream.of(new ByteRange(start, offset(0))),
+                        spans.stream()
+                                .map(span ->
+                                        new ByteRange(
+                                                offset(pageOf(span.from())),
+                                                offset(pageOf(span.to() - 1) + 1))))
+                .filter(range -> range.start() < range.end())
+                .toList();
     }
 
     int pageOf(long row) {

@@ -67,12 +67,16 @@ final class Pages implements AutoCloseable {
         this.leaf = leaf;
         this.memory = memory;
         Malformed.unless(chunk.type == leaf.physical(), "the chunk is not of the schema's type");
-        position =
-                chunk.dictionary_page_offset > 0
-                                && chunk.dictionary_page_offset < chunk.data_page_offset
-                        ? chunk.dictionary_page_offset
-                        : chunk.data_page_offset;
+        position = start(chunk);
         unread = chunk.num_values;
+    }
+
+    /// Where the first page of a chunk lies.
+    static long start(ColumnMetaData chunk) {
+        return chunk.dictionary_page_offset > 0
+                        && chunk.dictionary_page_offset < chunk.data_page_offset
+                ? chunk.dictionary_page_offset
+                : chunk.data_page_offset;
     }
 
     static int checkedSize(long bytes) {

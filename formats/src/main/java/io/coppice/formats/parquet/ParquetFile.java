@@ -13,6 +13,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.io.Location;
 import io.coppice.io.RangedInput;
 import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.ZoneId;
@@ -32,8 +33,13 @@ import org.apache.parquet.format.Util;
 public final class ParquetFile {
     static final String MAGIC = "PAR1";
     private static final int MAX_FOOTER_BYTES = 100 << 20;
+
+    /// One read of so many bytes at the end finds most footers, and often the indexes too.
+    private static final int TAIL_BYTES = 64 << 10;
+
     private final Location location;
     private final String name;
+    private final FileRanges.Tail tail;
     private final FileMetaData footer;
     private final Creator creator;
     private final List<SchemaReader.NamedShape> columns;
@@ -41,12 +47,14 @@ public final class ParquetFile {
     private ParquetFile(
             Location location,
             String name,
+            FileRanges.Tail tail,
             FileMetaData footer,
             ZoneId zone,
             Predicate<String> inMicroseconds,
             Predicate<String> asText) {
         this.location = location;
         this.name = name;
+        this.tail = tail;
         this.footer = footer;
         creator = Creator.of(footer.created_by);
         Map<String, String> metadata = new HashMap<>();
@@ -88,21 +96,28 @@ public final class ParquetFile {
         try (RangedInput file = location.open()) {
             try {
                 long size = file.size();
-                byte[] tail = size < 12 ? new byte[8] : bytesAt(file, size - 8, 8);
-                String magic = new String(tail, 4, 4, UTF_8);
+                int held = (int) Math.min(size, TAIL_BYTES);
+                byte[] end = size < 12 ? new byte[8] : bytesAt(file, size - held, held);
+                String magic = new String(end, end.length - 4, 4, UTF_8);
                 Malformed.unless(
                         !magic.equals("PARE"), "encrypted Parquet files are not supported");
                 Malformed.unless(
                         magic.equals(MAGIC), "this is no Parquet file, or it is cut short");
-                int length = Words.getInt(tail, 0);
+                int length = Words.getInt(end, end.length - 8);
                 Malformed.unless(
                         length > 0 && length <= Math.min(MAX_FOOTER_BYTES, size - 12),
                         "the footer's length is invalid, or above the limit of 100 MiB");
+                FileRanges.Tail tail = new FileRanges.Tail(size - held, end);
+                byte[] stored = tail.bytes(size - 8 - length, length);
                 return new ParquetFile(
                         location,
                         name,
+                        tail,
                         Util.readFileMetaData(
-                                new ByteArrayInputStream(bytesAt(file, size - 8 - length, length))),
+                                new ByteArrayInputStream(
+                                        stored != null
+                                                ? stored
+                                                : bytesAt(file, size - 8 - length, length))),
                         zone,
                         inMicroseconds,
                         asText);
@@ -113,12 +128,21 @@ public final class ParquetFile {
     }
 
     private static byte[] bytesAt(RangedInput file, long position, int length) throws IOException {
-        return file.from(position).readNBytes(length);
+        byte[] bytes = new byte[length];
+        new DataInputStream(file.from(position)).readFully(bytes);
+        return bytes;
     }
 
     public List<Field> fields() {
         return columns.stream()
-                .map(column -> new Field(column.name(), column.shape().type()))
+                .map(column -> new Field(column.element().name, column.shape().type()))
+                .toList();
+    }
+
+    /// The same columns as [#fields()], with their ids.
+    public List<ParquetField> fieldTree() {
+        return columns.stream()
+                .map(column -> ParquetField.of(column.element(), column.shape()))
                 .toList();
     }
 
@@ -134,15 +158,25 @@ public final class ParquetFile {
     /// Statistics that are missing, of an unknown order or invalid tell nothing.
     ///
     /// @param mayMatch is given the bounds of each of the [#fields()]
-    public List<RowSpan> search(int group, Predicate<IntFunction<Bounds>> mayMatch)
+    public WantedRows search(int group, Predicate<IntFunction<Bounds>> mayMatch)
             throws IOException {
-        try (FileRanges file = new FileRanges(location::open)) {
-            return new RowGroupSearch(footer.row_groups.get(group), file, this::bounds)
-                    .find(leaves ->
-                            mayMatch.test(column -> bounds(columns.get(column).shape(), leaves)));
+        try (FileRanges file = new FileRanges(location::open, tail)) {
+            RowGroupSearch search =
+                    new RowGroupSearch(footer.row_groups.get(group), file, this::bounds);
+            List<RowSpan> spans =
+                    rows(group) == 0
+                            ? List.of()
+                            : search.find(leaves ->
+                                    mayMatch.test(
+                                            column -> bounds(columns.get(column).shape(), leaves)));
+            return new WantedRows(group, spans, search.indexes());
         } catch (UncheckedIOException failure) {
             throw failure.getCause();
         }
+    }
+
+    public WantedRows allRows(int group) {
+        return new WantedRows(group, List.of(new RowSpan(0, rows(group))), Map.of());
     }
 
     private static Bounds bounds(Shape shape, Function<Leaf, Bounds> leaves) {
@@ -199,8 +233,7 @@ public final class ParquetFile {
             return false;
         }
         for (int group = 0; group < rowGroups(); group++) {
-            try (RowGroupReader reader =
-                    read(group, List.of(new RowSpan(0, rows(group))), List.of(column), memory)) {
+            try (RowGroupReader reader = read(allRows(group), List.of(column), memory)) {
                 while (reader.next(Scratch.HEAP) != null) {
                     // Only a failure is of interest.
                 }
@@ -215,20 +248,20 @@ public final class ParquetFile {
     /// Starts to read some rows of a row group. The caller closes the reader.
     ///
     /// @param wanted indexes of [#fields()]
-    public RowGroupReader read(
-            int group, List<RowSpan> spans, List<Integer> wanted, MemoryBudget memory)
+    public RowGroupReader read(WantedRows rows, List<Integer> wanted, MemoryBudget memory)
             throws IOException {
-        String place = name + ", row group " + (group + 1);
+        String place = name + ", row group " + (rows.group + 1);
         RangedInput file = location.open();
         try {
             return new RowGroupReader(
                     file,
                     place,
-                    footer.row_groups.get(group),
-                    spans,
+                    footer.row_groups.get(rows.group),
+                    rows,
+                    tail,
                     wanted.stream().map(column -> columns.get(column).shape()).toList(),
                     memory);
-        } catch (RuntimeException failure) {
+        } catch (IOException | RuntimeException failure) {
             file.close();
             throw Malformed.at(place, failure);
         }

@@ -9,11 +9,14 @@ import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
+import io.coppice.io.ByteRange;
 import io.coppice.io.RangedInput;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,39 +40,61 @@ public final class RowGroupReader implements AutoCloseable {
     private long row;
 
     RowGroupReader(
-            RangedInput file,
+            RangedInput opened,
             String place,
             RowGroup group,
-            List<RowSpan> spans,
+            WantedRows wanted,
+            FileRanges.Tail tail,
             List<Shape> columns,
-            MemoryBudget memory) {
-        this.file = file;
+            MemoryBudget memory)
+            throws IOException {
         this.place = place;
         this.columns = columns;
-        this.spans = new ArrayDeque<>(spans);
+        spans = new ArrayDeque<>(wanted.spans);
         groupRows = group.num_rows;
-        boolean jumps = spans.getLast().from() > 0;
+        boolean whole = wanted.spans.equals(List.of(new RowSpan(0, groupRows)));
+        List<Leaf> leaves = columns.stream().flatMap(column -> column.leaves().stream()).toList();
+        Map<Leaf, PageIndex> indexes = new HashMap<>(wanted.indexes);
+        FileRanges ranges = new FileRanges(() -> opened, tail);
+        List<List<ByteRange>> runs = new ArrayList<>();
         long bytes = 0;
-        for (Shape column : columns) {
-            for (Leaf leaf : column.leaves()) {
-                ColumnChunk chunk = group.columns.get(leaf.index());
-                Malformed.unless(
-                        chunk.isSetMeta_data()
-                                && !chunk.isSetCrypto_metadata()
-                                && (!chunk.isSetFile_path() || chunk.file_path.isEmpty()),
-                        "the column " + leaf.path() + " is encrypted, or lies in another file");
-                readers.put(
-                        leaf,
-                        new LeafReader(
-                                leaf,
-                                new Pages(file, chunk.meta_data, leaf, memory),
-                                jumps
-                                        ? PageIndex.of(chunk, groupRows, new FileRanges(() -> file))
-                                        : null));
-                bytes += chunk.meta_data.total_compressed_size;
-            }
+        for (Leaf leaf : leaves) {
+            ColumnChunk chunk = group.columns.get(leaf.index());
+            Malformed.unless(
+                    chunk.isSetMeta_data()
+                            && !chunk.isSetCrypto_metadata()
+                            && (!chunk.isSetFile_path() || chunk.file_path.isEmpty()),
+                    "the column " + leaf.path() + " is encrypted, or lies in another file");
+            PageIndex index =
+                    whole
+                            ? null
+                            : indexes.computeIfAbsent(
+                                    leaf, _ -> PageIndex.of(chunk, groupRows, ranges));
+            long start = Pages.start(chunk.meta_data);
+            runs.add(
+                    index == null
+                            ? List.of(
+                                    new ByteRange(
+                                            start, start + chunk.meta_data.total_compressed_size))
+                            : index.ranges(start, wanted.spans));
+            bytes += chunk.meta_data.total_compressed_size;
         }
         bytesEachRow = Math.ceilDiv(bytes, Math.max(1, groupRows));
+        file = opened.expecting(runs);
+        for (Leaf leaf : leaves) {
+            readers.put(
+                    leaf,
+                    new LeafReader(
+                            leaf,
+                            new Pages(
+                                    file, group.columns.get(leaf.index()).meta_data, leaf, memory),
+                            whole ? null : indexes.get(leaf)));
+        }
+    }
+
+    /// The number, within the row group, of the row after the last batch.
+    public long reached() {
+        return row;
     }
 
     /// About how many bytes of the file a row takes, in the columns that are read.

@@ -32,6 +32,7 @@ final class RowGroupSearch {
     private final Map<Leaf, Bounds> whole = new HashMap<>();
     private final Map<Leaf, Optional<Paged>> paged = new HashMap<>();
 
+    private final Map<Leaf, PageIndex> indexes = new HashMap<>();
     // The first row past the pages that the last question was answered from.
     private long end;
 
@@ -57,6 +58,11 @@ final class RowGroupSearch {
             }
         }
         return spans;
+    }
+
+    /// The offset indexes that [#find] has read.
+    Map<Leaf, PageIndex> indexes() {
+        return indexes;
     }
 
     private static @Nullable ColumnChunk chunk(RowGroup group, Leaf leaf) {
@@ -108,6 +114,9 @@ final class RowGroupSearch {
     private Optional<Paged> readPages(Leaf leaf) {
         ColumnChunk chunk = chunk(group, leaf);
         PageIndex index = chunk == null ? null : PageIndex.of(chunk, group.num_rows, file);
+        if (index != null) {
+            indexes.put(leaf, index);
+        }
         return index == null || index.size() == 1
                 ? Optional.empty()
                 : Optional.of(new Paged(index, index.statistics(requireNonNull(chunk), file)))

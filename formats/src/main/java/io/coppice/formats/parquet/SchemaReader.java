@@ -19,7 +19,7 @@ final class SchemaReader {
     private int next;
     private int leaves;
 
-    record NamedShape(String name, Shape shape) {}
+    record NamedShape(SchemaElement element, Shape shape) {}
 
     private record Node(SchemaElement element, String path, List<Node> children) {
         boolean is(FieldRepetitionType repetition) {
@@ -53,7 +53,7 @@ final class SchemaReader {
 
     private NamedShape column(Node node) {
         column = node.element.name;
-        return new NamedShape(column, field(node, new Levels(0, 0, 0)));
+        return new NamedShape(node.element, field(node, new Levels(0, 0, 0)));
     }
 
     private Node node(String parent, int depth) {
@@ -139,7 +139,8 @@ final class SchemaReader {
                         && !names.stream().allMatch(name -> name.matches("[0-9]*"));
         return new Shape.Group(
                 node.children.stream().map(child -> field(child, levels)).toList(),
-                named ? names : List.of());
+                named ? names : List.of(),
+                node.children.stream().map(Node::element).toList());
     }
 
     private static Shape array(Shape element, Levels inner) {

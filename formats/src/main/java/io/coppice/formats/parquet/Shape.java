@@ -2,6 +2,7 @@ package io.coppice.formats.parquet;
 
 import io.coppice.core.type.DataType;
 import java.util.List;
+import org.apache.parquet.format.SchemaElement;
 
 /// How a column's values are put together from leaves.
 sealed interface Shape {
@@ -47,7 +48,8 @@ sealed interface Shape {
         }
     }
 
-    record Group(List<Shape> fields, List<String> names) implements Shape {
+    record Group(List<Shape> fields, List<String> names, List<SchemaElement> elements)
+            implements Shape {
         @Override
         public DataType type() {
             return DataType.tuple(fields.stream().map(Shape::type).toList(), names);

@@ -85,9 +85,9 @@ final class AccessBuilder {
                 }
                 yield granting
                         ? Set.of(Right.ADMIN)
-                        : EnumSet.range(Right.READ, everywhere ? Right.S3 : Right.ADMIN);
+                        : EnumSet.range(Right.READ, everywhere ? Right.URL : Right.ADMIN);
             }
-            case "FILE", "REMOTE", "POSTGRES", "S3" -> {
+            case "FILE", "REMOTE", "POSTGRES", "S3", "URL" -> {
                 if (!everywhere) {
                     throw unsupported(privilege, word + " belongs to no database. Write ON *.*.");
                 }
@@ -104,7 +104,7 @@ final class AccessBuilder {
                             privilege,
                             "There is no right "
                                     + word
-                                    + ". There are SELECT, HISTORY, READ, WRITE, FILE, REMOTE, POSTGRES, S3, and ADMIN, which also creates, alters and drops.");
+                                    + ". There are SELECT, HISTORY, READ, WRITE, FILE, REMOTE, POSTGRES, S3, URL, and ADMIN, which also creates, alters and drops.");
         };
     }
 

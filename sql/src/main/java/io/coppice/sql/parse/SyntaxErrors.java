@@ -129,7 +129,7 @@ final class SyntaxErrors {
                                 .anyMatch(other ->
                                         other.getText()
                                                 .matches(
-                                                        "(?is)(E?'|\\$\\w*\\$)postgres(ql)?://.*|MaterializedPostgreSQL|S3"));
+                                                        "(?is)(E?'|\\$\\w*\\$)(postgres(ql)?|https?|s3a?)://.*|MaterializedPostgreSQL|S3|iceberg(S3)?"));
         return secret ? "a string" : shown(token);
     }
 

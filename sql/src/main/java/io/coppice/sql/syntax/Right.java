@@ -15,6 +15,8 @@ public enum Right {
     POSTGRES,
     /// Reaching a bucket.
     S3,
+    /// `url()`.
+    URL,
     /// Reading the present rows.
     SELECT,
     /// Reading the past of whatever the user may select.
@@ -22,7 +24,7 @@ public enum Right {
 
     /// Whether it is about databases. The others are held only on `*.*`, and show no database.
     public boolean isOnDatabases() {
-        return this != FILE && this != REMOTE && this != POSTGRES && this != S3;
+        return this != FILE && this != REMOTE && this != POSTGRES && this != S3 && this != URL;
     }
 
     public boolean includes(Right other) {
