@@ -4,6 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.coppice.capture.change.Changes;
+import io.coppice.capture.change.LogRows;
+import io.coppice.capture.mirror.Writes;
+import io.coppice.capture.state.CaptureState;
+import io.coppice.capture.stream.SourceTransaction;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.testing.Postgres;
@@ -191,6 +196,39 @@ class UndoTest extends UndoFixture {
                 "cannot be put back exactly");
         coppice.run("ALTER CAPTURE shop PAUSE");
         assertRefuses("undo_since('shop.t', " + since + ")", "paused");
+    }
+
+    @Test
+    void anIdThatWasUsedTwiceNeedsItsCommitTime() {
+        source.run(CUSTOMERS);
+        coppice.capture(source.url(), "");
+        String xid = commit("DELETE FROM customers");
+        coppice.sync();
+        String time =
+                coppice.value("SELECT event_ts FROM shop._changes WHERE kind = 'delete' LIMIT 1");
+        // A real wraparound takes days, so the log is given what one would have left.
+        coppice.edit(transaction -> {
+            Changes earlier = new Changes();
+            earlier.addTruncate(
+                    new SourceTransaction(Long.parseLong(xid), 0, 0, 0),
+                    new CaptureState(transaction.snapshot(), "shop").tables().getFirst().shape());
+            try (Writes writes = new Writes(transaction.store())) {
+                new LogRows()
+                        .write(
+                                earlier,
+                                batch ->
+                                        writes.append(
+                                                transaction
+                                                        .snapshot()
+                                                        .table("shop", LogRows.TABLE)
+                                                        .id(),
+                                                batch));
+                writes.commit();
+            }
+        });
+        assertRefuses(undo(xid), "Several transactions", "1970-01-01", time);
+        assertThat(run(undo(xid + ", '" + time + " UTC'"))).isEmpty();
+        assertThat(source.value("SELECT count(*) FROM customers")).isEqualTo("2");
     }
 
     @Test
