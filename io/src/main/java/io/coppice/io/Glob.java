@@ -226,6 +226,11 @@ public final class Glob {
             int next = segment.codePointAt(at);
             int close = next == '{' ? segment.indexOf('}', at) : -1;
             if (close > 0) {
+                if (choices(segment.substring(at + 1, close)).limit(MAX_RANGE + 1L).count()
+                        > MAX_RANGE) {
+                    throw refusal(
+                            "has a range of more than the limit of " + MAX_RANGE + " numbers");
+                }
                 regex.append(
                         choices(segment.substring(at + 1, close))
                                 .map(this::asRegex)
@@ -244,16 +249,14 @@ public final class Glob {
         return regex.toString();
     }
 
-    private Stream<String> choices(String list) {
+    /// The words or numbers that the text between two braces stands for. They may be very many.
+    public static Stream<String> choices(String list) {
         if (!list.matches("[0-9]{1,9}\\.\\.[0-9]{1,9}")) {
             return Stream.of(list.split(",", -1));
         }
         String start = list.substring(0, list.indexOf('.'));
         int first = Integer.parseInt(start);
         int last = Integer.parseInt(list.substring(start.length() + 2));
-        if (Math.abs(last - first) >= MAX_RANGE) {
-            throw refusal("has a range of more than the limit of " + MAX_RANGE + " numbers");
-        }
         int width = start.startsWith("0") ? start.length() : 1;
         return IntStream.rangeClosed(Math.min(first, last), Math.max(first, last))
                 .mapToObj(Integer::toString)

@@ -14,6 +14,7 @@ import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.engine.file.BucketCall;
 import io.coppice.engine.file.FileSource;
+import io.coppice.engine.file.WebCall;
 import io.coppice.engine.source.BatchSource;
 import io.coppice.engine.source.NumbersSource;
 import io.coppice.engine.source.RandomSource;
@@ -51,6 +52,10 @@ final class TableFunctions {
                 entry("values", TableFunctions::values),
                 entry("file", TableFunctions::file),
                 entry("s3", TableFunctions::s3),
+                entry(
+                        "url",
+                        (arguments, context) ->
+                                WebCall.open(arguments, TableFunctions::structure, context)),
                 entry("format", TableFunctions::format),
                 entry("null", (arguments, _) -> empty(arguments)),
                 entry("generaterandom", (arguments, _) -> random(arguments)),

@@ -663,7 +663,9 @@ final class FromBinder {
                     argument instanceof ExpressionSyntax.Name word && !binder.names().knows(word)
                             ? Literal.of(String.join(".", word.parts()))
                             : binder.constant(
-                                    argument,
+                                    function.name().equalsIgnoreCase("url")
+                                            ? headersAsPairs(argument)
+                                            : argument,
                                     "the arguments of a table function",
                                     function.name().matches("(?i)numbers|generator")
                                             ? DataType.INT64
@@ -675,6 +677,25 @@ final class FromBinder {
                         function.name().equals("merge")
                                 ? merge(arguments)
                                 : binding.tableFunction(function.name(), arguments));
+    }
+
+    /// `headers('a' = 'b', ...)` as a tuple of pairs. Any other argument stays as it is.
+    private static ExpressionSyntax headersAsPairs(ExpressionSyntax argument) {
+        if (!(argument instanceof ExpressionSyntax.Call call)
+                || !call.name().equalsIgnoreCase("headers")) {
+            return argument;
+        }
+        return new ExpressionSyntax.Call(
+                "tuple",
+                call.arguments().stream()
+                        .map(header ->
+                                header instanceof ExpressionSyntax.Call pair
+                                                && pair.name().equals("equals")
+                                        ? new ExpressionSyntax.Call(
+                                                "tuple", pair.arguments(), pair.position())
+                                        : header)
+                        .toList(),
+                call.position());
     }
 
     ScopedPlan scan(Table table, List<List<String>> qualifiers) {
