@@ -34,6 +34,10 @@ final class Moves implements Work {
                 "ALTER TABLE "
                         + tables.getFirst().name()
                         + " MODIFY TTL toDateTime(id) + INTERVAL 1 DAY TO DISK 'cold'");
+        server.ask(
+                "ALTER CAPTURE "
+                        + captured.database
+                        + " MODIFY SETTING move_history = '1 second to disk cold'");
     }
 
     @Override
