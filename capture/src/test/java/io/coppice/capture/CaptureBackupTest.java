@@ -181,6 +181,21 @@ class CaptureBackupTest extends CaptureFixture {
     }
 
     @Test
+    void withoutEventTriggersACopyUnderAnotherNameHasNoGapEither() {
+        String _ = captureWithHistory(ordinaryRole(), "");
+        coppice.run(
+                "ALTER CAPTURE shop PAUSE",
+                "BACKUP DATABASE shop TO " + place() + " SETTINGS include_secrets = 1");
+        source.run("UPDATE customers SET name = 'Bea' WHERE id = 2");
+        String meanwhile = now();
+        coppice.run("RESTORE DATABASE shop AS copy FROM " + place(), "ALTER CAPTURE copy RESUME");
+        source.run("DELETE FROM customers WHERE id = 1");
+        coppice.run("SYSTEM SYNC CAPTURE copy");
+        assertThat(coppice.rows(names("copy", meanwhile))).containsExactly("Ida", "Bea");
+        assertThat(coppice.rows("SELECT name FROM copy.customers")).containsExactly("Bea");
+    }
+
+    @Test
     void thePasswordIsSavedOnlyOnRequest() throws IOException {
         String url = ordinaryRole();
         String _ = captureWithHistory(url, "");
