@@ -8,10 +8,12 @@ import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -41,6 +43,7 @@ final class PlannedReads implements RangedInput {
     private final LinkedHashMap<ByteRange, FutureTask<ByteBuffer>> fetches =
             new LinkedHashMap<>(16, 0.75f, true);
 
+    private final Set<ByteRange> dropped = new HashSet<>();
     private final long room;
     private long held;
 
@@ -122,8 +125,9 @@ final class PlannedReads implements RangedInput {
         }
     }
 
-    private void prefetch(@Nullable ByteRange piece) {
-        if (piece != null) {
+    /// The piece after a run's last one is another run's first, which may be long done with.
+    private synchronized void prefetch(@Nullable ByteRange piece) {
+        if (piece != null && !dropped.contains(piece)) {
             FutureTask<ByteBuffer> _ = fetch(piece);
         }
     }
@@ -142,6 +146,7 @@ final class PlannedReads implements RangedInput {
             held += piece.end() - piece.start();
             while (held > room) {
                 ByteRange oldest = requireNonNull(fetches.pollFirstEntry()).getKey();
+                dropped.add(oldest);
                 held -= oldest.end() - oldest.start();
             }
         }

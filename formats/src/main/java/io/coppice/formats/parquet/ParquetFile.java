@@ -10,6 +10,7 @@ import io.coppice.core.task.MemoryBudget;
 import io.coppice.core.text.Words;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Scratch;
+import io.coppice.io.InMemory;
 import io.coppice.io.Location;
 import io.coppice.io.RangedInput;
 import java.io.ByteArrayInputStream;
@@ -251,7 +252,7 @@ public final class ParquetFile {
     public RowGroupReader read(WantedRows rows, List<Integer> wanted, MemoryBudget memory)
             throws IOException {
         String place = name + ", row group " + (rows.group + 1);
-        RangedInput file = location.open();
+        RangedInput file = tail.start() == 0 ? new InMemory(tail.held()) : location.open();
         try {
             return new RowGroupReader(
                     file,
