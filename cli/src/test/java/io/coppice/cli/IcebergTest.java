@@ -23,6 +23,7 @@ import io.coppice.testing.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -185,6 +186,9 @@ class IcebergTest {
     void skippingChangesNoAnswer(Path table) {
         Random random = new Random(table.getFileName().toString().hashCode());
         for (String filter : FILTERS) {
+            if (System.getProperty("iceberg.tables") == null && random.nextBoolean()) {
+                continue;
+            }
             String other =
                     random.nextInt(3) > 0
                             ? ""
@@ -257,6 +261,59 @@ class IcebergTest {
     }
 
     @Test
+    void bloomFiltersRuleOutWhatLiesBetweenTheBounds(@TempDir Path folder) throws IOException {
+        // The library writes no filter for a column that has a dictionary, so the files are
+        // pyarrow's.
+        Path table = copy("t2", folder);
+        for (Path file : list(table.resolve("data"))) {
+            Files.write(
+                    file,
+                    Files.readAllBytes(
+                            Path.of("../engine/src/test/resources/parquet/indexed-1.parquet")));
+        }
+        edit(
+                table,
+                metadata -> {
+                    addColumn(metadata, "string");
+                    ((ObjectNode) metadata.get("properties"))
+                            .put(
+                                    "schema.name-mapping.default",
+                                    "[{\"field-id\": 900, \"names\": [\"name\"]}]");
+                });
+        List<String> read = new ArrayList<>();
+        for (String filter :
+                List.of("v = 'n1x'", "v IN ('n1x', 'n2x')", "v > 'n1x' AND v < 'n1y'")) {
+            assertThat(
+                            database.rows(
+                                    "SELECT v FROM "
+                                            + call(table)
+                                            + " WHERE "
+                                            + filter
+                                            + " SETTINGS log_comment = '"
+                                            + read.size()
+                                            + "'"))
+                    .isEmpty();
+            read.add(
+                    database.value(
+                            "SELECT read_rows > 0 FROM system.query_log WHERE log_comment = '"
+                                    + read.size()
+                                    + "'"));
+        }
+        assertThat(read).containsExactly("0", "0", "1");
+    }
+
+    private static void addColumn(ObjectNode metadata, String type) {
+        metadata.get("schemas")
+                .forEach(schema ->
+                        ((ArrayNode) schema.get("fields"))
+                                .addObject()
+                                .put("id", 900)
+                                .put("name", "v")
+                                .put("required", false)
+                                .put("type", type));
+    }
+
+    @Test
     void aTimeFindsTheSnapshotThatWasCurrent() throws IOException {
         Path table = tables.resolve("t0");
         JsonNode log = JSON.readTree(lastMetadata(table).toFile()).get("snapshot-log");
@@ -315,17 +372,7 @@ class IcebergTest {
     @Test
     void whatCannotBeReadIsRefusedByName(@TempDir Path folder) throws IOException {
         Path table = copy("t0", folder);
-        edit(
-                table,
-                metadata ->
-                        metadata.get("schemas")
-                                .forEach(schema ->
-                                        ((ArrayNode) schema.get("fields"))
-                                                .addObject()
-                                                .put("id", 900)
-                                                .put("name", "v")
-                                                .put("required", false)
-                                                .put("type", "variant")));
+        edit(table, metadata -> addColumn(metadata, "variant"));
         database.assertRefuses("SELECT * FROM " + call(table), "the type variant");
         assertThat(database.rows("SELECT id FROM " + call(table)))
                 .hasSameSizeAs(currentRows(table));

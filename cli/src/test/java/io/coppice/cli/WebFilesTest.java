@@ -199,7 +199,17 @@ class WebFilesTest {
                         query.replace("http:", "ftp:"))) {
             assertThatThrownBy(() -> database.run(wrong)).as(wrong).hasMessageNotContaining(SECRET);
         }
-        for (String shown : List.of(query, "EXPLAIN " + query, "SELECT * FROM system.query_log")) {
+        database.run("CREATE FUNCTION fetched AS () -> (" + query + ")");
+        String two = "SELECT (" + query + "), (" + query.replace("08.csv", "09.csv") + ")";
+        assertThat(database.value(two)).contains("08.csv", "09.csv");
+        for (String shown :
+                List.of(
+                        query,
+                        "EXPLAIN " + query,
+                        "DESCRIBE " + two,
+                        "EXPLAIN " + two,
+                        "SELECT * FROM system.functions WHERE name = 'fetched'",
+                        "SELECT * FROM system.query_log")) {
             assertThat(database.rows(shown)).isNotEmpty().noneMatch(line -> line.contains(SECRET));
         }
     }

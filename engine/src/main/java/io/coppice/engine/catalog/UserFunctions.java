@@ -2,6 +2,7 @@ package io.coppice.engine.catalog;
 
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Logins;
 import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
@@ -27,13 +28,13 @@ public final class UserFunctions {
                 : ((Statement.CreateFunction) Parser.command(create).statement()).definition();
     }
 
-    /// The statement that creates each, by its name.
+    /// The statement that creates each, by its name, as it may be shown.
     public static Map<String, String> all(Snapshot snapshot) {
         Map<String, String> all = new TreeMap<>();
         snapshot.state()
                 .forEach((key, create) -> {
                     if (key.startsWith(PREFIX)) {
-                        all.put(key.substring(PREFIX.length()), create);
+                        all.put(key.substring(PREFIX.length()), Logins.hidden(create));
                     }
                 });
         return all;

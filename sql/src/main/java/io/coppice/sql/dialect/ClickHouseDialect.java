@@ -5,6 +5,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.type.DataType;
 import io.coppice.sql.syntax.ColumnNames;
 import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Logins;
 import io.coppice.sql.syntax.Position;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
@@ -45,7 +46,7 @@ public record ClickHouseDialect() implements Dialect {
 
     @Override
     public String columnName(ExpressionSyntax item) {
-        return ColumnNames.of(item);
+        return Logins.hidden(ColumnNames.of(item));
     }
 
     @Override
