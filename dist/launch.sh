@@ -108,6 +108,10 @@ launch() {
         "-XX:MaxNewSize=$((heap < 384 ? heap / 3 : heap < 16384 ? 128 : heap / 128))m" -XX:MaxTenuringThreshold=1
         -XX:-G1UseAdaptiveIHOP "-XX:InitiatingHeapOccupancyPercent=$((heap < 2048 ? 45 : 15))" -XX:G1HeapWastePercent=1 -XX:GCTimeRatio=2)
     [[ ${COPPICE_JAVA_OPTS:-} =~ \+Use[A-Za-z0-9]+GC ]] || options+=(-XX:+UseG1GC -XX:MaxGCPauseMillis=40)
+    # These take a whole block at a time, so a call costs nothing. Inlined into each caller, and into
+    # themselves, they kept the compiler busy for seconds while a new server's hot loops waited.
+    options+=(-XX:CompileCommand=quiet -XX:CompileCommand=dontinline,io.coppice.core.simd.VectorKernels::{min,max}
+        -XX:CompileCommand=dontinline,io.coppice.storage.encoding.IntegerEncoder::{write,choose})
     # Large hash tables and sorts are bound by address translation.
     [[ $OSTYPE != linux* ]] || options+=(-XX:+UseTransparentHugePages)
     # The C library would keep freed memory apart for every few threads.

@@ -176,7 +176,7 @@ public final class Follower implements AutoCloseable {
         int generation = observations.generation();
         Set<Long> failures = new HashSet<>();
         try {
-            for (long mark = 0; !connections.isClosed(); LockSupport.parkNanos(WAIT_NANOS)) {
+            for (long mark = 0; !connections.isClosed(); pause(began)) {
                 checkAlive.run();
                 capture.read(CaptureState::definition).checkRunning(capture.name());
                 CaptureHealth.Trouble trouble = health.streamTrouble;
@@ -205,6 +205,12 @@ public final class Follower implements AutoCloseable {
             }
         }
         return false;
+    }
+
+    /// A long wait looks less often, and so leaves the cores to the stream that it waits for.
+    private static void pause(long began) {
+        LockSupport.parkNanos(
+                Math.clamp((System.nanoTime() - began) / 50, WAIT_NANOS, 10 * WAIT_NANOS));
     }
 
     private boolean areCopied(long since) {
