@@ -2,7 +2,6 @@ package io.coppice.storage.cold;
 
 import static java.util.Objects.requireNonNull;
 
-import io.coppice.formats.input.Input;
 import io.coppice.io.Waits;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FarFile.Stretch;
