@@ -23,14 +23,13 @@ abstract class CaptureFixture {
     @BeforeEach
     void open() {
         source = Postgres.shared().newDatabase();
-        coppice =
-                new TestDatabase(
-                        directory.resolve("data"),
-                        path -> {
-                            Engine engine = Engine.open(path);
-                            engine.extend(new CaptureExtension(engine.services()));
-                            return engine;
-                        });
+        coppice = new TestDatabase(directory.resolve("data"), CaptureFixture::engine);
+    }
+
+    static Engine engine(Path path) {
+        Engine engine = Engine.open(path);
+        engine.extend(new CaptureExtension(engine.services()));
+        return engine;
     }
 
     @AfterEach

@@ -1,9 +1,12 @@
 package io.coppice.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.coppice.cli.terminal.Console;
 import io.coppice.testing.Postgres;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -155,6 +158,41 @@ class ClickHouseProgramsTest {
                                 "--file=-",
                                 "--structure=k String, v UInt8"))
                 .isEqualTo("a\t3\nb\t4\n\n\t7\n");
+    }
+
+    @Test
+    void rightsHoldOnTheNativePort() throws IOException {
+        for (String sql :
+                List.of(
+                        "CREATE TABLE staff (id UInt8, pay UInt8) ENGINE = MergeTree ORDER BY id",
+                        "INSERT INTO staff SELECT number, 9 FROM numbers(6)",
+                        "CREATE USER ann IDENTIFIED BY 'a long password'",
+                        "GRANT SELECT(id) ON default.staff TO ann",
+                        "CREATE ROW POLICY even ON default.staff FOR SELECT USING id % 2 = 0 TO ann")) {
+            // This client is too old to parse them.
+            assertThat(
+                            Main.run(
+                                    List.of(
+                                            "client",
+                                            "--host",
+                                            "127.0.0.1",
+                                            "--port",
+                                            server.httpPort,
+                                            "-q",
+                                            sql),
+                                    new Console(
+                                            InputStream.nullInputStream(),
+                                            System.out,
+                                            System.err,
+                                            "")))
+                    .isZero();
+        }
+        String[] ann = {"--user", "ann", "--password", "a long password"};
+        assertThat(client("", "SELECT groupArray(id) FROM staff", ann))
+                .isEqualToIgnoringWhitespace("[0,2,4]");
+        for (String sql : List.of("SELECT pay FROM staff", "INSERT INTO staff VALUES (7, 7)")) {
+            assertThatThrownBy(() -> client("", sql, ann)).hasMessageContaining("ACCESS_DENIED");
+        }
     }
 
     @Test

@@ -42,6 +42,9 @@ public record Rights(
         return new Rights(user, grants, Set.of(user), Set.of(user), List.of());
     }
 
+    /// The table that each capture's database has.
+    public static final String CAPTURE_LOG = "_changes";
+
     /// Whether a capture keeps a table of this name for itself. Such a table holds whole rows of
     /// the database's other tables, or their past.
     public static boolean holdsOthersRows(String table) {

@@ -142,7 +142,15 @@ public record Catalog(
     }
 
     public boolean readsWhole(TableDefinition table) {
-        return rights.readsWhole(table.database(), table.name());
+        return rights.readsWhole(table.database(), table.name()) && !hidesPast(table);
+    }
+
+    /// Whether it is a capture's table, whose past the user may not read. Its parts still hold
+    /// versions that have ended, and so their statistics tell of those.
+    public boolean hidesPast(TableDefinition table) {
+        return !rights.isAdmin()
+                && snapshot.table(table.database(), Rights.CAPTURE_LOG) != null
+                && !rights.allows(new Grant(Right.HISTORY, table.database(), table.name(), null));
     }
 
     /// Requires the right to add rows to a table. One with a unique key tells which keys it has.

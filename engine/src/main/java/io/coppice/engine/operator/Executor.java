@@ -66,16 +66,20 @@ public final class Executor {
 
     /// How many rows have reached the outermost LIMIT, or the sort below it, of the plan that was
     /// streamed. -1 if it has none.
-    public long rowsBeforeLimit() { // How far a plain scan has run ahead says nothing.
-        return outermost == null
-                ? -1
-                : Math.min(
-                        beforeLimit.sum(),
-                        counted instanceof Plan.Scan scan
-                                        && scan.table() instanceof NumbersSource
-                                        && !LimitRows.endsInSort(outermost.input())
-                                ? outermost.offset() + outermost.limit()
-                                : Long.MAX_VALUE);
+    public long rowsBeforeLimit() {
+        if (outermost == null) {
+            return -1;
+        }
+        // How far a plain scan has run ahead says nothing, and over hidden rows it would say too
+        // much.
+        boolean endsAtLimit =
+                context.hasConcealed()
+                        || (counted instanceof Plan.Scan scan
+                                && scan.table() instanceof NumbersSource
+                                && !LimitRows.endsInSort(outermost.input()));
+        return endsAtLimit && beforeLimit.sum() - outermost.offset() > outermost.limit()
+                ? outermost.offset() + outermost.limit()
+                : beforeLimit.sum();
     }
 
     /// All the plan's rows, flat and on the heap. They count against the query's memory until it

@@ -74,7 +74,9 @@ public record GuardedTables(StatementContext context) {
                 found instanceof Environment.StoredView && Declarations.definer(table) != null
                         ? context.definerOf(table).rights()
                         : null;
-        if (allColumns && filters.isEmpty() && definer == null) {
+        boolean hidesPast =
+                found instanceof Environment.StoredTable && context.catalog().hidesPast(table);
+        if (allColumns && filters.isEmpty() && definer == null && !hidesPast) {
             return found;
         }
         Table rows = found instanceof Environment.StoredTable stored ? stored.table() : null;

@@ -48,6 +48,7 @@ public final class QueryContext implements Tasks, AutoCloseable {
     private final AtomicLong seatedNanos = new AtomicLong();
     private volatile boolean cancelled;
     private volatile boolean concealed;
+    private volatile boolean hasConcealed;
     private boolean mayBreak;
     private @Nullable QueryContext leader;
 
@@ -242,6 +243,7 @@ public final class QueryContext implements Tasks, AutoCloseable {
     public <T> T concealing(Supplier<T> work) {
         boolean before = concealed;
         concealed = true;
+        hasConcealed = true;
         try {
             return work.get();
         } finally {
@@ -251,6 +253,11 @@ public final class QueryContext implements Tasks, AutoCloseable {
 
     public boolean isConcealed() {
         return concealed;
+    }
+
+    /// Whether the way in which its rows came may depend on some that the user cannot see.
+    public boolean hasConcealed() {
+        return hasConcealed;
     }
 
     /// Counts rows that concealed work has given out.

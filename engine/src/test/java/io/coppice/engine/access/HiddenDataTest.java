@@ -65,6 +65,8 @@ class HiddenDataTest {
                     "SELECT * FROM splits('SELECT id FROM @', 10)",
                     "SELECT sum(id) FROM @ WHERE ? SETTINGS max_rows_to_read = #0",
                     "SELECT max(_part_offset) FROM @",
+                    "SELECT 1 FROM @ WHERE ? LIMIT # FORMAT JSONCompact SETTINGS output_format_write_statistics = 0",
+                    "SELECT id FROM @ ORDER BY id DESC LIMIT # FORMAT JSONCompact SETTINGS output_format_write_statistics = 0",
                     "ADVISE TABLE @",
                     "CHECK TABLE @",
                     "DELETE FROM @ WHERE ?",
