@@ -112,6 +112,8 @@ launch() {
     # themselves, they kept the compiler busy for seconds while a new server's hot loops waited.
     options+=(-XX:CompileCommand=quiet -XX:CompileCommand=dontinline,io.coppice.core.simd.VectorKernels::{min,max}
         -XX:CompileCommand=dontinline,io.coppice.storage.encoding.IntegerEncoder::{write,choose})
+    # A scan of cold parts has many requests under way, and Java would keep only five of their connections.
+    options+=(-Dhttp.maxConnections=64)
     # Large hash tables and sorts are bound by address translation.
     [[ $OSTYPE != linux* ]] || options+=(-XX:+UseTransparentHugePages)
     # The C library would keep freed memory apart for every few threads.

@@ -191,7 +191,7 @@ class ClickHouseProgramsTest {
         assertThat(client("", "SELECT groupArray(id) FROM staff", ann))
                 .isEqualToIgnoringWhitespace("[0,2,4]");
         for (String sql : List.of("SELECT pay FROM staff", "INSERT INTO staff VALUES (7, 7)")) {
-            assertThatThrownBy(() -> client("", sql, ann)).hasMessageContaining("ACCESS_DENIED");
+            assertThatThrownBy(() -> client("", sql, ann)).hasMessageContaining("lacks the right");
         }
     }
 

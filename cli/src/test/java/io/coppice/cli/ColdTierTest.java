@@ -561,6 +561,12 @@ class ColdTierTest {
                 .hasMessageContaining("ADMIN");
         database.assertRefuses("ALTER TABLE t DROP COLUMN day", "cannot be dropped");
         database.assertRefuses("ALTER DISK cold AS " + place("other"), "is missing");
+        database.run(
+                "CREATE VIEW v AS SELECT 1",
+                "CREATE DICTIONARY names (n UInt64, s String) PRIMARY KEY n SOURCE(CLICKHOUSE(TABLE 't')) LAYOUT(HASHED()) LIFETIME(0)");
+        database.assertRefuses(
+                "CREATE MATERIALIZED VIEW m ENGINE = MergeTree ORDER BY day TTL day TO DISK 'cod' AS SELECT day FROM t",
+                "no disk or volume cod");
         database.assertRefuses("DROP DISK cold", "has a rule");
         database.run("ALTER TABLE t REMOVE TTL");
         database.assertRefuses("DROP DISK cold", "has parts", "MOVE PARTITION ALL");

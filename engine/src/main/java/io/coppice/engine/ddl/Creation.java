@@ -94,7 +94,7 @@ final class Creation {
                         Declarations.ofTable(design.syntax()),
                         context);
         Lapses.check(table, context);
-        MoveRules.check(null, table, context.services().store().cold());
+
         long rows = query == null ? 0 : fill(table, query, context);
         context.writes().commitCreation(create.ifNotExists());
         context.results().countWritten(rows);
@@ -286,6 +286,7 @@ final class Creation {
         if (old != null) {
             context.transaction().stage(new Change.DropTable(context.changeable(old).id()));
         }
+        MoveRules.check(null, table, context.services().store().cold());
         context.transaction().stage(new Change.CreateTable(table));
         return table;
     }

@@ -377,7 +377,7 @@ public final class Tuner implements AutoCloseable {
         long[] since = {System.nanoTime()};
         try {
             // A build must not take the last of the disk from the inserts.
-            if (store.space().free() < 2 * job.part.entry().bytes()) {
+            if (store.space().free() < Math.max(2 * job.part.entry().bytes(), spared(job))) {
                 throw new CoppiceException(ErrorCode.NOT_ENOUGH_SPACE, "The disk lacks room");
             }
             builder.build(
@@ -394,6 +394,11 @@ public final class Tuner implements AutoCloseable {
             postpone(job, now.plus(PAUSE_AFTER_FAILURE));
             warn(failure);
         }
+    }
+
+    /// The budget grows with cold parts, which may be far larger than the local disk.
+    private long spared(Job job) {
+        return job.decision != null && job.part.far() != null ? store.space().total() / 4 : 0;
     }
 
     /// Counts a step's time, and tells whether its structure is still wanted.
