@@ -114,6 +114,8 @@ launch() {
         -XX:CompileCommand=dontinline,io.coppice.storage.encoding.IntegerEncoder::{write,choose})
     # A scan of cold parts has many requests under way, and Java would keep only five of their connections.
     options+=(-Dhttp.maxConnections=64)
+    # Compiled code of JDK 25.0.3 has been seen to wait inside a synchronized block without holding its monitor.
+    options+=(-XX:-EliminateLocks)
     # Large hash tables and sorts are bound by address translation.
     [[ $OSTYPE != linux* ]] || options+=(-XX:+UseTransparentHugePages)
     # The C library would keep freed memory apart for every few threads.

@@ -69,11 +69,11 @@ final class Driver<M> {
         }
     }
 
-    private void work() {
-        Waits.during(context::checkAlive, this::takeMorsels);
+    private void help() {
+        Waits.during(context::checkAlive, this::work);
     }
 
-    private void takeMorsels() {
+    private void work() {
         Worker worker =
                 new Worker(this, context.scheduler().borrowScratch(), run, context.newTicket());
         synchronized (this) {
@@ -122,7 +122,7 @@ final class Driver<M> {
             if (!exhausted
                     && sequence >= morselsBeforeHelp
                     && helpers < context.threads() - 1
-                    && context.scheduler().tryHelp(this::work)) {
+                    && context.scheduler().tryHelp(this::help)) {
                 helpers++;
             }
             return exhausted ? null : morsel;
