@@ -4,7 +4,6 @@ import io.coppice.core.expression.Evaluator;
 import io.coppice.core.function.collection.Lists;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
-import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
@@ -96,7 +95,7 @@ final class UnnestSink implements Sink {
         rows.gather(owners, 1, scratch)
                 .flat(scratch)
                 .columns()
-                .forEach(value -> columns.add(new ConstantVector(value, count)));
+                .forEach(value -> columns.add(Vectors.repeat(value, count, scratch)));
         return columns;
     }
 
