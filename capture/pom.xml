@@ -56,6 +56,13 @@
       <dependencies>
         <dependency>
           <groupId>io.coppice</groupId>
+          <artifactId>coppice-storage</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.coppice</groupId>
           <artifactId>coppice-testing</artifactId>
           <version>${project.version}</version>
           <scope>test</scope>

@@ -4,7 +4,6 @@ import io.coppice.capture.follow.Capture;
 import io.coppice.capture.follow.CaptureHealth;
 import io.coppice.capture.follow.Follower;
 import io.coppice.capture.follow.TableEdits;
-
 import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.Definition;
 import io.coppice.capture.state.Secrets;
@@ -12,6 +11,7 @@ import io.coppice.capture.stream.SourceTransaction;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.schedule.Scheduler;
+import io.coppice.engine.spi.ViewUpkeep;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.Transaction;
 import java.nio.file.Path;
@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /// The captures of one data directory, and their followers.
@@ -33,6 +34,7 @@ public final class Captures implements AutoCloseable {
     private static final long WAIT_NANOS = 5_000_000;
 
     private final Store store;
+    private final Function<String, ViewUpkeep> views;
     private final Secrets secrets;
     private final Path spoolFolder;
     private final Map<String, Follower> followers = new ConcurrentHashMap<>();
@@ -42,7 +44,8 @@ public final class Captures implements AutoCloseable {
     private volatile boolean started;
     private volatile boolean closed;
 
-    public Captures(Store store) {
+    public Captures(Store store, Function<String, ViewUpkeep> views) {
+        this.views = views;
         this.store = store;
         Path folder = store.directory().resolve("captures");
         secrets = new Secrets(folder.resolve("secrets"));
@@ -51,6 +54,10 @@ public final class Captures implements AutoCloseable {
 
     public Store store() {
         return store;
+    }
+
+    public ViewUpkeep views(String name) {
+        return views.apply(name);
     }
 
     Secrets secrets() {
@@ -97,7 +104,8 @@ public final class Captures implements AutoCloseable {
                 definition,
                 definition.url().withPassword(entry.password()),
                 definition.footprint(entry.token()),
-                spoolFolder);
+                spoolFolder,
+                views(name));
     }
 
     public Optional<CaptureHealth> health(String name) {

@@ -106,7 +106,8 @@ record Succession(Capture capture, SourceConnection source) {
                                 .owning(original.name())
                                 .footprint(token.get())
                                 .through(capture.footprint().slot()),
-                        capture.spoolFolder());
+                        capture.spoolFolder(),
+                        capture.views());
         return Handover.catchUp(borrowing, checkAlive) && isInstalled(original)
                 ? Optional.of(published)
                 : Optional.empty();

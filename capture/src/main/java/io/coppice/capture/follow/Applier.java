@@ -70,7 +70,7 @@ final class Applier implements Delivery.Receiver, AutoCloseable {
                         state.checkpoint(),
                         capture.footprint().plugin(),
                         () -> health.triggerWorks);
-        writes = new Writes(capture.store());
+        writes = newWrites();
         pending =
                 new PendingChanges(
                         tables,
@@ -82,6 +82,10 @@ final class Applier implements Delivery.Receiver, AutoCloseable {
                                         .id()));
         last = start;
         position = start.end();
+    }
+
+    private Writes newWrites() {
+        return new Writes(capture.store(), capture.views().newDeltas());
     }
 
     TrackedTables tables() {
@@ -341,8 +345,9 @@ final class Applier implements Delivery.Receiver, AutoCloseable {
                 capture.name(),
                 new Checkpoint(
                         position, timeline, last, time(), horizon.verified(), tables.lastId()));
-        writes.commit();
-        writes = new Writes(capture.store());
+        writes.stage();
+        capture.views().commit(writes.transaction(), writes.deltas(), writes::commit);
+        writes = newWrites();
         observations.forgetThrough(observed);
     }
 

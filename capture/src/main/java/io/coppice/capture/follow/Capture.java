@@ -4,6 +4,7 @@ import io.coppice.capture.source.Footprint;
 import io.coppice.capture.source.SourceUrl;
 import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.Definition;
+import io.coppice.engine.spi.ViewUpkeep;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.Transaction;
 import java.nio.file.Path;
@@ -20,7 +21,8 @@ public record Capture(
         Definition definition,
         SourceUrl url,
         Footprint footprint,
-        Path spoolFolder) {
+        Path spoolFolder,
+        ViewUpkeep views) {
     /// Reads the stored state as it is now.
     <T> T read(Function<CaptureState, T> reader) {
         try (Transaction transaction = store.begin()) {
@@ -41,6 +43,12 @@ public record Capture(
 
     Capture with(Definition changed) {
         return new Capture(
-                store, name, changed, url, changed.footprint(footprint.token()), spoolFolder);
+                store,
+                name,
+                changed,
+                url,
+                changed.footprint(footprint.token()),
+                spoolFolder,
+                views);
     }
 }

@@ -42,7 +42,7 @@ final class KeyedRows {
             FollowedTable.Stored stored,
             Vector keys,
             BiConsumer<StoredRows, int[]> consumer) {
-        TableVersion table = writes.lock(stored.current());
+        TableVersion table = writes.lockNoting(stored.current());
         Set<Integer> unset = stored.layout().endingIds();
         // Any other keying is that of a table with one leaf.
         boolean needsLeaf = stored.layout().keying() == ColumnLayout.Keying.HASH;

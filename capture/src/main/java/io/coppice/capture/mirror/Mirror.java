@@ -146,7 +146,9 @@ public final class Mirror {
                                 open.low(i));
             }
         }
-        writes.append(stored.current(), current.take());
+        StoredRows added = current.take();
+        writes.deltas().note(stored.current(), added.columns(), added.size(), 1);
+        writes.append(stored.current(), added);
         writes.append(stored.history(), ended.take());
         recipes.clear();
         return missed;
@@ -168,6 +170,7 @@ public final class Mirror {
                         for (int row = 0; row < rows.size(); row++) {
                             found[places[row]] = first + row * width;
                         }
+                        writes.deltas().note(stored.current(), rows.columns(), rows.size(), -1);
                         end(rows, row -> enders[places[row]], stored, writes);
                     });
         }

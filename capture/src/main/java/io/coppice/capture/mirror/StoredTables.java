@@ -74,7 +74,7 @@ public final class StoredTables {
     }
 
     private void alter(long id, UnaryOperator<TableDefinition> change) {
-        TableDefinition before = writes.lock(id).definition();
+        TableDefinition before = writes.lockNoting(id).definition();
         TableDefinition after = change.apply(before);
         // Columns are equal by their ids, but the declaration has their names.
         if (!after.name().equals(before.name())
@@ -199,13 +199,14 @@ public final class StoredTables {
         RowShape shape = table.shape();
         Changes deletes = new Changes();
         for (long leaf : leaves) {
-            TableVersion current = writes.lock(table.stored().current());
+            TableVersion current = writes.lockNoting(table.stored().current());
             Matches matches =
                     Matches.find(current, List.of(Versions.inLeaf(current, leaf)), () -> {});
             Scans.forEach(
                     matches.asTable(),
                     List.of(),
                     rows -> {
+                        writes.deltas().note(current.id(), rows.columns(), rows.size(), -1);
                         Mirror.end(rows, cause, table.stored(), writes);
                         if (logs) {
                             deletes.clear();

@@ -2,6 +2,7 @@ package io.coppice.capture.mirror;
 
 import io.coppice.core.expression.Column;
 import io.coppice.core.vector.Batch;
+import io.coppice.engine.spi.RowDeltas;
 import io.coppice.storage.merge.Work;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableLock;
@@ -21,12 +22,24 @@ public final class Writes implements AutoCloseable {
             Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 32);
 
     private final Store store;
+    private final RowDeltas deltas;
     private final Map<Long, TableWriter> writers = new LinkedHashMap<>();
     private @Nullable Transaction transaction;
     private long bufferedBytes;
 
+    /// For work that no materialized view follows row by row.
     public Writes(Store store) {
+        this(store, new RowDeltas(_ -> null));
+    }
+
+    public Writes(Store store, RowDeltas deltas) {
         this.store = store;
+        this.deltas = deltas;
+    }
+
+    /// What has happened to the current rows, for the materialized views.
+    public RowDeltas deltas() {
+        return deltas;
     }
 
     /// It begins at its first use, so that a quiet capture keeps no old files alive.
@@ -54,6 +67,12 @@ public final class Writes implements AutoCloseable {
     /// The same, for marking rows or changing the table. A merge then waits for this transaction,
     /// and carries its marks over.
     TableVersion lock(long table) {
+        deltas.lose(table);
+        return lockNoting(table);
+    }
+
+    /// The same for a caller that notes in the [#deltas()] whatever rows it removes.
+    TableVersion lockNoting(long table) {
         transaction().lock(table, Set.of(TableLock.MARK), () -> {});
         return read(table);
     }

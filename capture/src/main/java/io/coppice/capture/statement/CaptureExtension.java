@@ -23,7 +23,7 @@ public final class CaptureExtension implements Extension {
     private final PostgresDictionaries dictionaries;
 
     public CaptureExtension(EngineServices services) {
-        captures = new Captures(services.store());
+        captures = new Captures(services.store(), services::viewsOver);
         captures.migrate();
         dictionaries = new PostgresDictionaries(services.store());
         dictionaries.tidy();

@@ -130,7 +130,8 @@ record CaptureStatements(Captures captures) {
                     "A capture cannot be called " + name + ". Choose another name");
         }
         leaveTransaction(context);
-        answer(
+        boolean continues = captures.store().peek().databases().contains(name);
+        List<Note> notes =
                 new CaptureCreation(captures)
                         .create(
                                 Catalog.checkedName(name),
@@ -138,17 +139,20 @@ record CaptureStatements(Captures captures) {
                                 url,
                                 tables,
                                 new CaptureSettings(settings)
-                                        .checkedAgainst(captures.store().cold())),
-                context);
+                                        .checkedAgainst(captures.store().cold()));
+        // The columns that it leaves out are erased from the tables that it continues.
+        if (continues
+                && tables.values().stream().anyMatch(choice -> !choice.equals(ColumnChoice.ALL))) {
+            captures.views(name).rewriteAll();
+        }
+        answer(notes, context);
     }
 
     private void alter(Statement.AlterCapture alter, HandlerContext context) {
+        String name = named(alter.name(), context, alter.change());
         CaptureAlterations capture =
-                new CaptureAlterations(
-                        captures,
-                        named(alter.name(), context, alter.change()),
-                        context.query()::checkAlive);
-        answer(
+                new CaptureAlterations(captures, name, context.query()::checkAlive);
+        List<Note> notes =
                 switch (alter.change()) {
                     case CaptureChange.Pause _ -> capture.pause();
                     case CaptureChange.Resume _ -> capture.resume();
@@ -169,8 +173,18 @@ record CaptureStatements(Captures captures) {
                             capture.erase(
                                     sourceName(erase.table()),
                                     columns -> context.binder().expression(erase.where(), columns));
-                },
-                context);
+                };
+        if (mayErase(alter.change())) {
+            captures.views(name).rewriteAll();
+        }
+        answer(notes, context);
+    }
+
+    private static boolean mayErase(CaptureChange change) {
+        return change instanceof CaptureChange.Erase
+                || change instanceof CaptureChange.EraseColumn
+                || (change instanceof CaptureChange.AddTable(CaptureChange.SourceTable table)
+                        && !table.columns().isEmpty());
     }
 
     /// What a dropped capture has left can still be erased.

@@ -14,6 +14,7 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.type.Field;
 import io.coppice.engine.catalog.Listed;
 import io.coppice.engine.spi.PlanningContext;
+import io.coppice.engine.spi.StreamPosition;
 import io.coppice.engine.spi.TableProvider;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.syntax.Relation;
@@ -22,6 +23,8 @@ import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.TableVersion;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -163,8 +166,26 @@ record CapturedTables(Captures captures) implements TableProvider {
             throw new CoppiceException(
                     ErrorCode.NOT_IMPLEMENTED,
                     table.qualifiedName()
-                            + " belongs to a capture, whose changes feed no materialized view. Use a plain view");
+                            + " belongs to a capture, whose updates and deletes another table could not follow. Leave out TO and ENGINE, and the view equals its query");
         }
+    }
+
+    @Override
+    public @Nullable StreamPosition position(String database, Snapshot snapshot) {
+        return CaptureState.of(snapshot, database)
+                .map(CaptureState::checkpoint)
+                .map(at ->
+                        new StreamPosition(
+                                at.position() + "/" + at.time(),
+                                Instant.EPOCH.plus(at.time(), ChronoUnit.MICROS)))
+                .orElse(null);
+    }
+
+    @Override
+    public boolean isCaptured(TableDefinition table, Snapshot snapshot) {
+        return CaptureState.of(snapshot, table.database())
+                .flatMap(state -> state.table(table.name()))
+                .isPresent();
     }
 
     private Optional<CaptureState> ownerOf(TableDefinition table) {

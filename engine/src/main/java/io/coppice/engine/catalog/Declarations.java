@@ -19,6 +19,7 @@ import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,9 @@ import org.jspecify.annotations.Nullable;
 /// | `target_database`, `target` | a materialized view with TO | the table that it fills; one without has `create` |
 /// | `refresh` | a refreshable view, whose source is empty | its canonical REFRESH clause |
 /// | `refreshed`, `paused` | a refreshable view | the second, since 1970, from which its next run is counted; empty while it is stopped |
+/// | `rollup` | a materialized view that equals its query. It has `query`, and stores rows as well | the time zone of that query |
+/// | `capture` | such a view, if it follows a capture | that capture |
+/// | `reason`, `filled` | such a view, if it has `refresh` | why it follows no capture; when its rows were computed, unless it has none |
 /// | `dictionary` | a dictionary, which has the `query` of its source | its canonical CREATE DICTIONARY, under the name `t` |
 /// | `create_documents`, `query_documents`, `feed_documents` | where that text casts to ClickHouse's `JSON` | empty; without it, the word means `json`, as it did in the first release |
 /// | `comment` | a view | its comment |
@@ -82,6 +86,10 @@ public final class Declarations {
     private static final String PAUSED = "paused";
     private static final String COMMENT = "comment";
     private static final String COLUMNS = "columns";
+    private static final String ROLLUP = "rollup";
+    private static final String CAPTURE = "capture";
+    private static final String REASON = "reason";
+    private static final String FILLED = "filled";
 
     /// A string, or the end of a cast to a type with the word JSON.
     private static final Pattern JSON_CAST =
@@ -190,6 +198,59 @@ public final class Declarations {
     /// When a refreshable view last ran, or else was created.
     public static Instant refreshed(TableDefinition view) {
         return Instant.ofEpochSecond(Long.parseLong(property(view, REFRESHED)));
+    }
+
+    public static Map<String, String> ofRollup(
+            Environment.StoredView query, @Nullable String comment, ZoneId zone) {
+        return plus(ofView(query, comment), ROLLUP, zone.getId());
+    }
+
+    private static Map<String, String> plus(Map<String, String> others, String key, String value) {
+        Map<String, String> properties = new HashMap<>(others);
+        properties.put(key, value);
+        return properties;
+    }
+
+    /// Whether it is a materialized view that equals its query.
+    public static boolean isRollup(TableDefinition table) {
+        return table.properties().containsKey(ROLLUP);
+    }
+
+    public static String zone(TableDefinition rollup) {
+        return property(rollup, ROLLUP);
+    }
+
+    public static Map<String, String> following(Map<String, String> rollup, String capture) {
+        return plus(rollup, CAPTURE, capture);
+    }
+
+    public static @Nullable String followedCapture(TableDefinition table) {
+        return table.properties().get(CAPTURE);
+    }
+
+    public static Map<String, String> scheduled(Map<String, String> rollup, String reason) {
+        return plus(rollup, REASON, reason);
+    }
+
+    /// Why a rollup follows no capture. Empty if it does.
+    public static String scheduleReason(TableDefinition rollup) {
+        return rollup.properties().getOrDefault(REASON, "");
+    }
+
+    /// When the rows of a scheduled rollup were computed, unless it has none.
+    public static @Nullable Instant filled(TableDefinition rollup) {
+        String time = rollup.properties().get(FILLED);
+        return time == null ? null : Instant.parse(time);
+    }
+
+    /// The view with rows of a time, from which its next refresh is counted, or with none.
+    public static TableDefinition filled(TableDefinition rollup, @Nullable Instant time) {
+        return time == null
+                ? with(rollup, FILLED, null)
+                : with(
+                        with(rollup, FILLED, time.toString()),
+                        REFRESHED,
+                        Long.toString(time.getEpochSecond()));
     }
 
     public static boolean isPaused(TableDefinition view) {
@@ -334,6 +395,7 @@ public final class Declarations {
                                         table.properties(),
                                         feed.moved(table.database(), database)));
         properties.replace(DATABASE, table.database(), database);
+        properties.replace(CAPTURE, table.database(), database);
         if (TableEngines.isComputed(engine(table))) {
             properties.putAll(
                     ofTable(TableEngines.moved(syntax(table), table.database(), database)));
@@ -365,7 +427,7 @@ public final class Declarations {
     }
 
     public static String engine(TableDefinition table) {
-        if (table.properties().containsKey(FEED)) {
+        if (table.properties().containsKey(FEED) || isRollup(table)) {
             return "MaterializedView";
         }
         if (isView(table)) {
@@ -413,6 +475,13 @@ public final class Declarations {
                             ? SqlText.of(restate.apply(syntax(table)))
                             : " TO " + feed.target())
                     + asQuery(feed.query(), reader);
+        }
+        if (isRollup(table)) {
+            return "CREATE MATERIALIZED VIEW "
+                    + name
+                    + (table.properties().containsKey(REFRESH) ? "\n" + refresh(table) : "")
+                    + security(table)
+                    + asQuery(view(table), reader);
         }
         return isView(table)
                 ? "CREATE VIEW " + name + security(table) + asQuery(view(table), reader)

@@ -78,6 +78,9 @@ final class MaterializedViews {
                         || written.partitionBy() != null
                         || written.primaryKey() != null
                         || !written.ttl().isEmpty();
+        if (RollupCreation.create(create, hasEngine, context)) {
+            return;
+        }
         if ((create.target() == null) != hasEngine) {
             throw create.name()
                     .position()
@@ -99,10 +102,6 @@ final class MaterializedViews {
                         ? context.writes()
                                 .lock(context.catalog().table(source), Set.of(TableLock.FENCE))
                         : context.catalog().table(source);
-        context.services()
-                .extensions()
-                .tableProviders()
-                .forEach(each -> each.checkFeed(sourceTable.definition()));
         Environment.StoredView text =
                 Creation.storedView(create.query(), create.dialect(), context);
         Query query = new Binder(context.environment(), text.dialect()).plan(create.query());
@@ -187,6 +186,10 @@ final class MaterializedViews {
         TableDefinition old = context.changeable(context.catalog().tableOrView(name)).definition();
         Feed feed = Declarations.feed(old);
         Refresh refresh = Declarations.refresh(old);
+        if (Declarations.isRollup(old)) {
+            RollupCreation.reschedule(old, action, name, context);
+            return true;
+        }
         if (feed == null || (refresh == null && action instanceof Alteration.ModifyRefresh)) {
             throw name.position()
                     .error(
@@ -238,10 +241,6 @@ final class MaterializedViews {
                             .definition();
             context.rights().require(Right.ADMIN, source.database());
             context.catalog().requireWrite(ViewFeeds.target(changed, context).definition());
-            context.services()
-                    .extensions()
-                    .tableProviders()
-                    .forEach(each -> each.checkFeed(source));
             check(changed, context);
             checkReplication(source, ViewFeeds.target(changed, context).definition());
             ViewFeeds.checkChain(source, 0, context);
@@ -274,7 +273,12 @@ final class MaterializedViews {
                             ErrorCode.INCORRECT_QUERY,
                             "A materialized view is fed by the first table in FROM, so that must be a stored table, without FINAL or UNION. One with REFRESH may have any query.");
         }
-        return nameOf(context.changeable(context.catalog().table(first)).definition());
+        TableVersion table = context.catalog().table(first);
+        context.services()
+                .extensions()
+                .tableProviders()
+                .forEach(each -> each.checkFeed(table.definition()));
+        return nameOf(context.changeable(table).definition());
     }
 
     private static TableName nameOf(TableDefinition table) {

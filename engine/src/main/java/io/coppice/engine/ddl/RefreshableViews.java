@@ -13,6 +13,7 @@ import io.coppice.engine.dml.Inserts;
 import io.coppice.engine.dml.ViewFeeds;
 import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
+import io.coppice.engine.rollup.Rollups;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Environment;
@@ -56,6 +57,11 @@ final class RefreshableViews {
     }
 
     static void refresh(Statement.RefreshView refresh, StatementContext context) {
+        TableDefinition named = context.catalog().tableOrView(refresh.name()).definition();
+        if (Declarations.isRollup(named)) {
+            Rollups.of(context.services()).refresh(named, context);
+            return;
+        }
         TableDefinition view = view(refresh.name(), context);
         ViewFeeds.asView(
                 view,

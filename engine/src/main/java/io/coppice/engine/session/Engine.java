@@ -21,6 +21,7 @@ import io.coppice.engine.querylog.QueryLog;
 import io.coppice.engine.querylog.StatementTotals;
 import io.coppice.engine.relation.BuiltInTables;
 import io.coppice.engine.relation.ComputedEngines;
+import io.coppice.engine.rollup.Rollups;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.QueryOptions;
 import io.coppice.engine.schedule.Scheduler;
@@ -90,6 +91,7 @@ public final class Engine implements AutoCloseable {
         DiskStatements.register(handlers);
         services.upkeep().moves().follow(MoveRules::of);
         extend(new BuiltInTables(services.extensions()::systemTables));
+        extend(new Rollups(services));
         extend(new ComputedEngines());
         extend(
                 new Timetable(

@@ -13,4 +13,7 @@ public interface EngineServices {
 
     /// Throws if a [TableProvider] lets nothing else change the table.
     void checkChange(TableDefinition table);
+
+    /// The materialized views that follow a capture.
+    ViewUpkeep viewsOver(String capture);
 }

@@ -4,6 +4,7 @@ import io.coppice.engine.system.SystemTable;
 import io.coppice.sql.syntax.Statement;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /// How a later module plugs into an engine. Each method's default adds nothing.
 public interface Extension extends AutoCloseable {
@@ -44,6 +45,11 @@ public interface Extension extends AutoCloseable {
 
     default List<BackupParticipant> backupParticipants() {
         return List.of();
+    }
+
+    /// What keeps the materialized views over a capture, if this extension does.
+    default @Nullable ViewUpkeep viewsOver(String capture) {
+        return null;
     }
 
     /// A statement's text as the query log may show it.

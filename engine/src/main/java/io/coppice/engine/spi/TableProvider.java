@@ -7,6 +7,7 @@ import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.TableVersion;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -72,4 +73,14 @@ public interface TableProvider {
 
     /// Throws to refuse a materialized view over a table whose rows do not come by INSERT.
     default void checkFeed(TableDefinition table) {}
+
+    /// How far a database's capture has come, if it has one.
+    default @Nullable StreamPosition position(String database, Snapshot snapshot) {
+        return null;
+    }
+
+    /// Whether the table's capture tells its [ViewUpkeep] of every change of its rows.
+    default boolean isCaptured(TableDefinition table, Snapshot snapshot) {
+        return false;
+    }
 }

@@ -7,6 +7,8 @@ import io.coppice.engine.querylog.QueryLog;
 import io.coppice.engine.querylog.StatementTotals;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.spi.EngineServices;
+import io.coppice.engine.spi.Extension;
+import io.coppice.engine.spi.ViewUpkeep;
 import io.coppice.engine.tune.Tuner;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Store;
@@ -32,5 +34,16 @@ public record Services(
     @Override
     public void checkChange(TableDefinition table) {
         extensions.tableProviders().forEach(provider -> provider.checkChange(table));
+    }
+
+    @Override
+    public ViewUpkeep viewsOver(String capture) {
+        for (Extension extension : extensions) {
+            ViewUpkeep views = extension.viewsOver(capture);
+            if (views != null) {
+                return views;
+            }
+        }
+        throw new IllegalStateException("every engine keeps views");
     }
 }

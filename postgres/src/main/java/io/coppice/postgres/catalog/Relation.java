@@ -38,6 +38,7 @@ record Relation(Listed listed, String schema, String name, boolean visible) {
     /// As in `pg_class.relkind`.
     String kind() {
         return Declarations.feed(table().definition()) != null
+                        || Declarations.isRollup(table().definition())
                 ? "m"
                 : Declarations.isView(table().definition()) ? "v" : "r";
     }
@@ -52,7 +53,7 @@ record Relation(Listed listed, String schema, String name, boolean visible) {
         Feed feed = Declarations.feed(table().definition());
         return feed != null
                 ? Optional.of(feed.query().query())
-                : kind().equals("v")
+                : Declarations.isView(table().definition())
                         ? Optional.of(Declarations.view(table().definition()).query())
                         : Optional.empty();
     }

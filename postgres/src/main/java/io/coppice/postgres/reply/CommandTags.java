@@ -18,6 +18,7 @@ public final class CommandTags {
                     create.asSelect() != null ? "SELECT " + writtenRows : "CREATE TABLE";
             case Statement.CreateView _ -> "CREATE VIEW";
             case Statement.CreateMaterializedView _ -> "CREATE MATERIALIZED VIEW";
+            case Statement.RefreshView _ -> "REFRESH MATERIALIZED VIEW";
             case Statement.TruncateTable _ -> "TRUNCATE TABLE";
             default -> {
                 List<String> words = PostgresScript.firstWords(sql);

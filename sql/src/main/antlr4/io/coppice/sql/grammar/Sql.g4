@@ -45,7 +45,8 @@ statement
         (EMPTY_WORD? AS query | AS tableCall | AS source=tableName tableClause*)?                          # createTable
     | CREATE DATABASE ifNotExists? identifier (engine settings?)?               # createDatabase
     | CREATE viewSecurity* MATERIALIZED VIEW ifNotExists? name=tableName refresh? (TO target=tableName)?
-        tableElements? tableClause* (POPULATE | EMPTY_WORD)? viewSecurity* viewDialect? AS query             # createMaterializedView
+        (names | tableElements)? tableClause* (POPULATE | EMPTY_WORD)? viewSecurity* viewDialect? AS query withData? # createMaterializedView
+    | REFRESH_WORD MATERIALIZED VIEW concurrently=IDENTIFIER?? tableName withData? # refreshView
     | CREATE orReplace? viewSecurity* VIEW ifNotExists? tableName (names | definitions)? viewSecurity*
         (COMMENT STRING)? viewDialect? AS query (COMMENT STRING)? # createView
     | DROP (MATERIALIZED | TEMPORARY)? kind=(TABLE | VIEW | DICTIONARY_WORD) ifExists? tableName (',' tableName)* SYNC?       # dropTable
@@ -153,6 +154,8 @@ columnChoice : columnName | (identifier '.')* matcher ;
 assignments : assignment (',' assignment)* ;
 assignment : (columnName | names) '=' expression ;
 place : identifier '(' STRING (',' STRING)* ')' ;
+withData : WITH identifier identifier? ;
+
 backupItems : ALL (EXCEPT (DATABASE | DATABASES) identifier (',' identifier)*)? | backupItem (',' backupItem)* ;
 backupItem : DATABASE identifier (AS identifier)? | TABLE tableName (AS tableName)? ;
 backupSettings : SETTINGS backupSetting (',' backupSetting)* ;

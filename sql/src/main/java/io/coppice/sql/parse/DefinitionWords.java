@@ -25,6 +25,7 @@ final class DefinitionWords {
                     "DETACH",
                     "TRUNCATE",
                     "OPTIMIZE",
+                    "REFRESH",
                     "EXISTS",
                     "SHOW");
     private static final String SUFFIX = "_WORD";

@@ -82,13 +82,17 @@ public final class StatementBuilder {
                             create.target == null ? null : tableName(create.target),
                             tables.build(create.tableElements(), create.tableClause()),
                             create.POPULATE() != null
-                                    || (create.refresh() != null && create.EMPTY_WORD() == null),
+                                    || (create.refresh() != null
+                                            && create.EMPTY_WORD() == null
+                                            && !saysNoData(create.withData())),
+                            create.EMPTY_WORD() != null || saysNoData(create.withData()),
                             dialect(create.viewDialect()),
-                            queries.query(create.query()),
+                            QueryBuilder.renamed(queries.query(create.query()), create.names()),
                             create.refresh() == null
                                     ? null
                                     : DefinitionBuilder.refresh(create.refresh()),
                             AccessBuilder.security(create.viewSecurity(), true));
+            case SqlParser.RefreshViewContext refresh -> refreshView(refresh);
             case SqlParser.CreateViewContext create ->
                     new Statement.CreateView(
                             tableName(create.tableName()),
@@ -550,5 +554,29 @@ public final class StatementBuilder {
 
     private static @Nullable String dialect(SqlParser.@Nullable ViewDialectContext clause) {
         return clause == null ? null : name(clause.identifier());
+    }
+
+    /// Readers never wait for a refresh, so CONCURRENTLY changes nothing.
+    private Statement refreshView(SqlParser.RefreshViewContext refresh) {
+        if (refresh.concurrently != null
+                && !refresh.concurrently.getText().equalsIgnoreCase("CONCURRENTLY")) {
+            throw Lexemes.position(refresh.concurrently)
+                    .error(ErrorCode.SYNTAX_ERROR, "Expected CONCURRENTLY, or the name of a view.");
+        }
+        if (saysNoData(refresh.withData())) {
+            throw Lexemes.position(refresh.withData())
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "A refresh cannot empty a view. Use DROP MATERIALIZED VIEW.");
+        }
+        return new Statement.RefreshView(tableName(refresh.tableName()));
+    }
+
+    private static boolean saysNoData(SqlParser.@Nullable WithDataContext clause) {
+        if (clause != null && !clause.getText().matches("(?i)WITH(NO)?DATA")) {
+            throw Lexemes.position(clause)
+                    .error(ErrorCode.SYNTAX_ERROR, "Expected WITH DATA or WITH NO DATA.");
+        }
+        return clause != null && clause.identifier().size() == 2;
     }
 }

@@ -31,6 +31,7 @@ public sealed interface Statement {
             @Nullable TableName target,
             TableSyntax definition,
             boolean populate,
+            boolean empty,
             @Nullable String dialect,
             QuerySyntax query,
             @Nullable Refresh refresh,

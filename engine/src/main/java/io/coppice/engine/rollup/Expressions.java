@@ -1,0 +1,56 @@
+package io.coppice.engine.rollup;
+
+import io.coppice.core.aggregate.AggregateRegistry;
+import io.coppice.core.aggregate.BoundAggregate;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.Casts;
+import io.coppice.core.function.FunctionContext;
+import io.coppice.core.function.FunctionRegistry;
+import io.coppice.core.type.DataType;
+import io.coppice.sql.plan.Assignment;
+import java.util.List;
+import java.util.stream.Stream;
+
+/// Makes the columns and the calls that are added to a bound plan.
+final class Expressions {
+    /// The binder counts its columns from 0, and never gets this far.
+    private static final int FIRST_ID = 1 << 28;
+
+    private final FunctionContext context;
+    private int next = FIRST_ID;
+
+    Expressions(FunctionContext context) {
+        this.context = context;
+    }
+
+    FunctionContext context() {
+        return context;
+    }
+
+    Column column(DataType type) {
+        return new Column(next++, "", type);
+    }
+
+    Assignment assign(Expression value) {
+        return new Assignment(column(value.type()), value);
+    }
+
+    Expression call(String function, Expression... arguments) {
+        return FunctionRegistry.builtIn().call(function, List.of(arguments), context);
+    }
+
+    Expression cast(Expression value, DataType type) {
+        return value.type().equals(type) ? value : Casts.cast(value, type, context);
+    }
+
+    Expression isPositive(Expression count) {
+        return call("greater", count, Literal.of(DataType.INT64, 0));
+    }
+
+    static BoundAggregate aggregate(String name, Expression... arguments) {
+        return AggregateRegistry.bind(
+                name, List.of(), Stream.of(arguments).map(Expression::type).toList(), false);
+    }
+}
