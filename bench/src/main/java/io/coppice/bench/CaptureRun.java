@@ -26,6 +26,20 @@ final class CaptureRun {
     };
     private static final String[] WAL2JSON = {"-o", "include-xids=1", "-o", "include-timestamp=1"};
 
+    /// Typical views over pgbench's tables.
+    private static final List<String> VIEWS =
+            List.of(
+                    "SELECT aid, abalance FROM pgbench_accounts WHERE abalance > 4900",
+                    "SELECT tid, aid, delta, mtime FROM pgbench_history WHERE delta < -4900",
+                    "SELECT count(*) AS accounts, sum(abalance) AS total FROM pgbench_accounts",
+                    "SELECT bid, count(*) AS accounts, sum(abalance) AS total, avg(abalance) AS mean FROM pgbench_accounts GROUP BY bid",
+                    "SELECT bid, min(abalance) AS least, max(abalance) AS most FROM pgbench_accounts GROUP BY bid",
+                    "SELECT tid, count(*) AS payments, sum(delta) AS total, min(delta) AS least, max(delta) AS most FROM pgbench_history GROUP BY tid",
+                    "SELECT date_trunc('minute', mtime) AS minute, count(*) AS payments, avg(delta) AS mean FROM pgbench_history GROUP BY 1",
+                    "SELECT b.bid, b.bbalance, sum(t.tbalance) AS tellers FROM pgbench_tellers t JOIN pgbench_branches b ON t.bid = b.bid GROUP BY b.bid, b.bbalance",
+                    "SELECT t.bid, count(*) AS payments, sum(h.delta) AS total FROM pgbench_history h JOIN pgbench_tellers t ON h.tid = t.tid GROUP BY t.bid",
+                    "SELECT a.bid, count(*) AS payments, sum(h.delta) AS total FROM pgbench_history h JOIN pgbench_accounts a ON h.aid = a.aid GROUP BY a.bid");
+
     private interface Drain {
         double seconds() throws IOException;
     }
@@ -65,13 +79,11 @@ final class CaptureRun {
                             String.valueOf(Math.max(1, Math.round(10 * setup.fraction())))));
             source.sql("ALTER SYSTEM SET autovacuum = off");
             source.sql("SELECT pg_reload_conf()");
-            coppice.ask(
-                    "CREATE CAPTURE bank FROM 'postgresql://postgres@127.0.0.1:"
-                            + source.port()
-                            + "/postgres'");
-            coppice.ask("SYSTEM SYNC CAPTURE bank");
             CaptureRun run = new CaptureRun(source, coppice, setup);
+            run.capture("bank");
+            run.prepareViews();
             run.backlog();
+            boolean viewsEqual = run.views();
             run.delay();
             run.cost();
             boolean equal =
@@ -88,8 +100,72 @@ final class CaptureRun {
                     "\nThe tables and the log "
                             + (equal ? "equal" : "DIFFER from")
                             + " the source's.");
-            return equal;
+            return equal && viewsEqual;
         }
+    }
+
+    private void capture(String name) throws IOException {
+        coppice.ask(
+                "CREATE CAPTURE "
+                        + name
+                        + " FROM 'postgresql://postgres@127.0.0.1:"
+                        + source.port()
+                        + "/postgres'");
+        coppice.ask("SYSTEM SYNC CAPTURE " + name);
+    }
+
+    /// Two more captures wait for the same backlog, one of them with the views. So both meet a
+    /// process that the first drain has warmed.
+    private void prepareViews() throws IOException {
+        capture("plain");
+        capture("viewed");
+        for (int i = 0; i < VIEWS.size(); i++) {
+            coppice.ask(
+                    "CREATE MATERIALIZED VIEW viewed.v"
+                            + i
+                            + " DIALECT postgresql AS "
+                            + viewQuery(i));
+            coppice.ask("CREATE VIEW viewed.q" + i + " DIALECT postgresql AS " + viewQuery(i));
+        }
+        coppice.ask("ALTER CAPTURE plain PAUSE");
+        coppice.ask("ALTER CAPTURE viewed PAUSE");
+    }
+
+    private static String viewQuery(int view) {
+        return VIEWS.get(view).replace("pgbench_", "viewed.pgbench_");
+    }
+
+    /// Tells whether the views have followed, and equal their queries.
+    private boolean views() throws IOException {
+        double without = (double) changes / drain("plain");
+        coppice.ask("DROP CAPTURE plain");
+        double with = (double) changes / drain("viewed");
+        boolean equal =
+                coppice.ask(
+                                "SELECT count() FROM system.rollups WHERE mode = 'incremental' AND state = 'fresh'")
+                        .strip()
+                        .equals(String.valueOf(VIEWS.size()));
+        for (int i = 0; i < VIEWS.size(); i++) {
+            equal &=
+                    coppice.ask("SELECT * FROM viewed.v" + i + " ORDER BY ALL")
+                            .equals(coppice.ask("SELECT * FROM viewed.q" + i + " ORDER BY ALL"));
+        }
+        coppice.ask("DROP CAPTURE viewed");
+        coppice.ask("DROP DATABASE plain");
+        coppice.ask("DROP DATABASE viewed");
+        System.out.println();
+        Figures.header("the same backlog again", "changes/s", "% lost");
+        Figures.row("no views", without, "");
+        Figures.row(VIEWS.size() + " materialized views", with, 100 * (1 - with / without));
+        System.out.println("\nThe views " + (equal ? "equal" : "DIFFER from") + " their queries.");
+        return equal;
+    }
+
+    /// The seconds that a paused capture takes to catch up.
+    private double drain(String capture) throws IOException {
+        return (coppice.millis("ALTER CAPTURE " + capture + " RESUME")
+                        + coppice.millis("SYSTEM SYNC CAPTURE " + capture))
+                / 1000;
     }
 
     private void backlog() throws IOException {
@@ -119,13 +195,7 @@ final class CaptureRun {
                 "pg_recvlogical with wal2json, to a file",
                 reference,
                 () -> timed(receiver("wal2json", WAL2JSON, "-E", end)));
-        report(
-                "Coppice, to the log and the tables",
-                reference,
-                () ->
-                        (coppice.millis("ALTER CAPTURE bank RESUME")
-                                        + coppice.millis("SYSTEM SYNC CAPTURE bank"))
-                                / 1000);
+        report("Coppice, to the log and the tables", reference, () -> drain("bank"));
         report("Debezium, to nothing", reference, () -> DebeziumPeer.drain(source.port(), changes));
     }
 
