@@ -18,7 +18,7 @@ browserTest("a user signs in, and has only that user's rights", async (page) => 
   await page.getByLabel("Password").fill(password);
   await page.keyboard.press("Enter");
 
-  assert.deepEqual(await texts(page.locator("aside a span")), ["days"]);
+  assert.deepEqual(await texts(page.locator('aside [aria-label="Tables"] a span')), ["days"]);
   await run(page, "SELECT currentUser(), count() FROM sales.days");
   assert.deepEqual(await cells(page), ["ann", "4096"]);
   assert.equal(await run(page, "SELECT * FROM orders"), "Failed");

@@ -26,6 +26,12 @@ export function tool(name, ...options) {
   }).trim();
 }
 
+export const SOURCE = process.env.COPPICE_SOURCE_URL ?? "";
+
+/** @param {string[]} transactions */
+export const source = (...transactions) =>
+  tool("postgresql", "run", "psql", SOURCE, "-v", "ON_ERROR_STOP=1", ...transactions.flatMap((each) => ["-c", each]));
+
 const browser = await chromium.launch({ executablePath: tool("chromium"), args: ["--disable-gpu", "--disable-quic"] });
 const tabs = await browser.newContext({ baseURL: SERVER, viewport: { width: 1400, height: 1000 } });
 after(() => browser.close());
@@ -143,4 +149,4 @@ export async function texts(locator) {
 }
 
 /** @param {Page} page */
-export const cells = async (page) => await texts(page.locator(".grid tbody td:not(:last-child)"));
+export const cells = async (page) => await texts(page.locator(".page:not([hidden]) .grid tbody td:not(:last-child)"));

@@ -1,17 +1,10 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import process from "node:process";
 import { URL, fileURLToPath } from "node:url";
-import { AWKWARD, browserTest, card, click, sql, texts, tool } from "./browser.js";
+import { AWKWARD, SOURCE, browserTest, card, click, source, sql, texts } from "./browser.js";
 
 /** @import { Page } from "playwright-core" */
-
-const SOURCE = process.env.COPPICE_SOURCE_URL ?? "";
-
-/** @param {string[]} transactions */
-const source = (...transactions) =>
-  tool("postgresql", "run", "psql", SOURCE, "-v", "ON_ERROR_STOP=1", ...transactions.flatMap((each) => ["-c", each]));
 
 /**
  * @param {string} user

@@ -3,5 +3,8 @@
 import "./query.js";
 import "./map.js";
 import "./capture.js";
+import "./past.js";
+import "./saved.js";
+import "./import.js";
 import "./access.js";
 import "./table.js";

@@ -108,9 +108,12 @@ browserTest("no page is wider than a phone", async (page) => {
     ["query", ".cm-editor"],
     ["tables/default/orders", ".range"],
     ["capture", ".pick"],
+    ["past/shop/customers/changes", ".past .card, main > .empty"],
+    ["new-capture", ".field"],
+    ["import", ".drop"],
   ]) {
     await page.goto(`/#/${place}`);
-    await page.locator(last).first().waitFor();
+    await page.locator(".page:not([hidden])").locator(last).first().waitFor();
     if (place === "query") {
       await run(page, "SELECT customer, sum(amount) FROM orders WHERE customer < 9 GROUP BY 1");
     }

@@ -4,9 +4,11 @@ import io.coppice.capture.value.TextForm;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /// Finds all that stands in a capture's way, before anything is created.
 public final class SourceChecks {
@@ -16,6 +18,13 @@ public final class SourceChecks {
     private final Footprint footprint;
     private final String role;
     private final List<String> obstacles = new ArrayList<>();
+    private final List<Finding> findings = new ArrayList<>();
+
+    /// The outcome of one check of the server.
+    ///
+    /// @param found what the server has, in words
+    /// @param remedy what to do if it has not passed
+    public record Finding(String subject, String found, boolean passed, String remedy) {}
 
     public SourceChecks(SourceConnection source, Footprint footprint) {
         this.source = source;
@@ -26,23 +35,40 @@ public final class SourceChecks {
     /// Checks the server's settings and the role's attributes.
     public SourceChecks server() {
         require(
-                "current_setting('server_version_num')::int >= " + OLDEST_VERSION * 10_000,
+                "version",
+                "PostgreSQL " + source.value("SHOW server_version"),
+                isVersionKnown(),
                 "Upgrade PostgreSQL to version " + OLDEST_VERSION + " or later");
-        require("NOT pg_is_in_recovery()", "The server is a standby: connect to the primary");
+        boolean isPrimary = source.holds("NOT pg_is_in_recovery()");
         require(
-                "current_setting('wal_level') = 'logical'",
+                "primary",
+                isPrimary ? "It takes writes" : "It is in recovery",
+                isPrimary,
+                "The server is a standby: connect to the primary");
+        String level = source.value("SHOW wal_level");
+        require(
+                "wal_level",
+                level,
+                level.equals("logical"),
                 "Run ALTER SYSTEM SET wal_level = logical, and restart PostgreSQL");
         requireRoom(
                 "max_replication_slots",
                 "pg_replication_slots WHERE slot_name <> '" + footprint.name() + "'");
         requireRoom("max_wal_senders", "pg_stat_replication");
         // Managed services grant replication through a role of their own.
+        boolean replicates =
+                source.holds(
+                        "SELECT bool_or((rolname = current_user AND (rolsuper OR rolreplication)) OR (rolname = 'rds_replication' AND pg_has_role(oid, 'member'))) FROM pg_roles");
         require(
-                "SELECT bool_or((rolname = current_user AND (rolsuper OR rolreplication)) OR (rolname = 'rds_replication' AND pg_has_role(oid, 'member'))) FROM pg_roles",
+                "role",
+                role + (replicates ? " may" : " may not") + " replicate",
+                replicates,
                 "Run ALTER ROLE " + role + " REPLICATION");
         if (footprint.plugin().publishes() || footprint.tracksActor()) {
             require(
-                    "has_database_privilege(current_database(), 'CREATE')",
+                    "database",
+                    "The capture needs CREATE on it",
+                    source.holds("has_database_privilege(current_database(), 'CREATE')"),
                     "Run GRANT CREATE ON DATABASE "
                             + source.value("SELECT quote_ident(current_database())")
                             + " TO "
@@ -50,41 +76,84 @@ public final class SourceChecks {
         }
         if (footprint.plugin() == Plugin.WAL2JSON) {
             require(
-                    "current_setting('server_encoding') = 'UTF8'",
+                    "encoding",
+                    source.value("SHOW server_encoding"),
+                    source.holds("current_setting('server_encoding') = 'UTF8'"),
                     "wal2json needs a database in UTF8: leave out the setting plugin");
         }
         return this;
     }
 
-    private void require(String condition, String remedy) {
-        if (!source.holds(condition)) {
+    public boolean isVersionKnown() {
+        return source.holds(
+                "current_setting('server_version_num')::int >= " + OLDEST_VERSION * 10_000);
+    }
+
+    /// What [#server] has found.
+    public List<Finding> findings() {
+        return findings;
+    }
+
+    private void require(String subject, String found, boolean passed, String remedy) {
+        findings.add(new Finding(subject, found, passed, remedy));
+        if (!passed) {
             obstacles.add(remedy);
         }
     }
 
     /// A capture takes one slot and one sender, and another of each for a moment before a copy.
     private void requireRoom(String setting, String used) {
-        int needed = Integer.parseInt(source.value("SELECT count(*) + 2 FROM " + used));
+        int taken = Integer.parseInt(source.value("SELECT count(*) FROM " + used));
+        int most = Integer.parseInt(source.value("SHOW " + setting));
+        int needed = taken + 2;
         require(
-                "current_setting('" + setting + "')::int >= " + needed,
+                setting,
+                (most - taken) + " of " + most + " are free, and a capture needs 2",
+                most >= needed,
                 "Run ALTER SYSTEM SET " + setting + " = " + needed + ", and restart PostgreSQL");
     }
 
     /// Checks the role's rights on tables.
     public SourceChecks tables(List<SourceTable> tables) {
-        Set<String> remedies = new LinkedHashSet<>();
+        remediesByLeaf(tables).values().stream()
+                .flatMap(List::stream)
+                .distinct()
+                .forEach(obstacles::add);
+        return this;
+    }
+
+    /// The OIDs of the leaves that the role can give a replica identity.
+    public Set<Long> alterableLeaves(List<SourceTable> tables) {
+        return source
+                .rows(
+                        "SELECT oid FROM pg_class WHERE oid = ANY (?::oid[]) AND pg_has_role(relowner, 'USAGE') AND has_database_privilege(current_database(), 'CREATE')",
+                        leavesOf(tables))
+                .stream()
+                .map(row -> Long.valueOf(row.getFirst()))
+                .collect(Collectors.toSet());
+    }
+
+    private static String leavesOf(List<SourceTable> tables) {
+        return SourceCatalog.array(
+                tables.stream()
+                        .flatMap(table -> table.leaves().stream())
+                        .map(SourceTable.Leaf::oid));
+    }
+
+    /// By the OID of each leaf, what must be done before the role can follow it.
+    public Map<Long, List<String>> remediesByLeaf(List<SourceTable> tables) {
+        Map<Long, List<String>> byLeaf = new LinkedHashMap<>();
         for (List<String> row :
                 source.rows(
                         """
                         SELECT c.oid::regclass, c.relnamespace::regnamespace, c.relowner::regrole, has_schema_privilege(c.relnamespace, 'USAGE')::int,
                                has_table_privilege(c.oid, 'SELECT')::int, pg_has_role(c.relowner, 'USAGE')::int, has_table_privilege(c.oid, 'TRIGGER')::int,
-                               row_security_active(c.oid)::int, r.rolsuper::int
+                               row_security_active(c.oid)::int, r.rolsuper::int, c.oid
                         FROM pg_class c JOIN pg_roles r ON r.oid = c.relowner WHERE c.oid = ANY (?::oid[]) ORDER BY c.oid\
                         """,
-                        SourceCatalog.array(
-                                tables.stream()
-                                        .flatMap(table -> table.leaves().stream())
-                                        .map(SourceTable.Leaf::oid)))) {
+                        leavesOf(tables))) {
+            List<String> remedies = new ArrayList<>();
+            byLeaf.put(Long.valueOf(row.get(9)), remedies);
             String table = row.get(0);
             if (row.get(3).equals("0")) {
                 remedies.add("Run GRANT USAGE ON SCHEMA " + row.get(1) + " TO " + role);
@@ -115,8 +184,7 @@ public final class SourceChecks {
                                 + " BYPASSRLS");
             }
         }
-        obstacles.addAll(remedies);
-        return this;
+        return byLeaf;
     }
 
     /// Throws if any check failed, with every remedy.

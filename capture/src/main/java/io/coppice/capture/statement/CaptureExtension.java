@@ -55,6 +55,8 @@ public final class CaptureExtension implements Extension {
         return Map.of(
                 "postgresql",
                 PostgresTable::of,
+                "check_postgresql",
+                SourceReport::of,
                 "undo_transaction",
                 undo::transaction,
                 "undo_since",

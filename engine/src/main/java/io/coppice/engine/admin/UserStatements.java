@@ -7,6 +7,7 @@ import io.coppice.engine.access.Grant;
 import io.coppice.engine.access.User;
 import io.coppice.engine.access.Verifier;
 import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.saved.SavedItem;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.NameChoice;
@@ -139,6 +140,8 @@ final class UserStatements {
                         }
                     }
                 });
+        SavedItem.bequeath(drop.names(), context.user().name(), context.transaction());
+        context.commit();
     }
 
     static void showUsers(StatementContext context) {

@@ -3,19 +3,23 @@ package io.coppice.engine.backup;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.catalog.UserFunctions;
+import io.coppice.engine.saved.SavedItem;
 import io.coppice.engine.settings.Profiles;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Snapshot;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
-/// What ALL holds beside the databases and the users: functions and settings profiles.
+/// What ALL holds beside the databases and the users: functions, settings profiles and saved
+/// queries.
 final class ServerObjects {
     private ServerObjects() {}
 
     static void restore(Snapshot saved, StatementContext context) {
-        definitions(saved)
+        SavedItem.restore(saved, context.transaction());
+        statesOf(saved, UserFunctions.PREFIX, Profiles.PREFIX)
                 .forEach((key, definition) -> {
                     if (!definition.equals(
                             context.catalog().snapshot().state().getOrDefault(key, definition))) {
@@ -30,11 +34,12 @@ final class ServerObjects {
     }
 
     static Map<String, String> definitions(Snapshot snapshot) {
+        return statesOf(snapshot, UserFunctions.PREFIX, Profiles.PREFIX, SavedItem.PREFIX);
+    }
+
+    private static Map<String, String> statesOf(Snapshot snapshot, String... prefixes) {
         Map<String, String> definitions = new TreeMap<>(snapshot.state());
-        definitions
-                .keySet()
-                .removeIf(key ->
-                        !key.startsWith(UserFunctions.PREFIX) && !key.startsWith(Profiles.PREFIX));
+        definitions.keySet().removeIf(key -> Stream.of(prefixes).noneMatch(key::startsWith));
         return definitions;
     }
 }

@@ -81,6 +81,12 @@ public interface Client {
     /// Any thread may call it.
     default void notice(String text) {}
 
+    /// Whether the statement may be someone else's, as a shared dashboard's is. It must then name
+    /// no other machine.
+    default boolean isConfined() {
+        return false;
+    }
+
     /// The token that a server's share of a Distributed insert has in common with earlier attempts,
     /// which failed. Empty for any other client.
     default String retryToken() {

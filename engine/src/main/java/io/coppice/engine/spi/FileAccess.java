@@ -34,6 +34,28 @@ public interface FileAccess {
         return false;
     }
 
+    /// Whether the only file is one that the user has sent. Reading it then takes no right.
+    default boolean isUpload() {
+        return false;
+    }
+
+    /// The file in a folder of its own. Whoever asks for this access chooses the session's
+    /// statements, and its file for bad rows.
+    static FileAccess ofUpload(Path directory) {
+        FileAccess inside = within(directory);
+        return new FileAccess() {
+            @Override
+            public Path resolve(Path path) {
+                return inside.resolve(path);
+            }
+
+            @Override
+            public boolean isUpload() {
+                return true;
+            }
+        };
+    }
+
     /// Only files that really lie in this directory, wherever `..` and symbolic links lead.
     static FileAccess within(Path directory) {
         return path -> {

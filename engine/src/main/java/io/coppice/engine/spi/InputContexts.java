@@ -71,7 +71,8 @@ public final class InputContexts {
     private static Rejections rejections(PlanningContext context) {
         FormatSettings settings = context.settings().formats();
         boolean recorded = !settings.errorsFile().isEmpty();
-        if (recorded && (!context.files().reachesAnywhere() || context.settings().readOnly())) {
+        boolean mayRecord = context.files().reachesAnywhere() || context.files().isUpload();
+        if (recorded && (!mayRecord || context.settings().readOnly())) {
             throw new CoppiceException(
                     ErrorCode.ACCESS_DENIED,
                     "input_format_record_errors_file_path writes a file, which a server or a read-only session does not allow. Use coppice import or coppice local");

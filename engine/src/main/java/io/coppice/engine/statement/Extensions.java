@@ -3,6 +3,7 @@ package io.coppice.engine.statement;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
+import io.coppice.engine.spi.Client;
 import io.coppice.engine.spi.DatabaseProvider;
 import io.coppice.engine.spi.DictionarySource;
 import io.coppice.engine.spi.Extension;
@@ -17,10 +18,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /// The extensions of one engine, in the order in which they were added, and all that they provide.
 public final class Extensions implements Iterable<Extension> {
+    /// The table functions that are known to reach no other machine.
+    private static final Pattern LOCAL =
+            Pattern.compile(
+                    "(?i)(numbers|zeros)(_mt)?|generator|generateRandom|values|format|null|file|icebergLocal|undo_(transaction|since)");
 
     private final List<Extension> all = new CopyOnWriteArrayList<>();
     private final List<TableProvider> tables = new CopyOnWriteArrayList<>();
@@ -67,7 +73,20 @@ public final class Extensions implements Iterable<Extension> {
                             + "."
                             + Suggestions.hint(name, functions.keySet()));
         }
-        return function;
+        return LOCAL.matcher(name).matches() ? function : unlessConfined(name, function);
+    }
+
+    private static TableFunction unlessConfined(String name, TableFunction function) {
+        return (arguments, context) -> {
+            if (context.client(Client.class).filter(Client::isConfined).isPresent()) {
+                throw new CoppiceException(
+                        ErrorCode.ACCESS_DENIED,
+                        "A dashboard cannot call "
+                                + name
+                                + "(), which may reach another machine. Run the query in the editor, or copy its rows into a table");
+            }
+            return function.call(arguments, context);
+        };
     }
 
     public Optional<DictionarySource> dictionarySource(String name) {

@@ -2,6 +2,8 @@ package io.coppice.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.Field;
 import io.coppice.engine.access.User;
@@ -21,6 +23,7 @@ import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.QueryParameters;
 import io.coppice.sql.parse.Script;
 import io.coppice.sql.syntax.Limits;
+import io.coppice.sql.syntax.Statement;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -141,6 +144,11 @@ final class Exchange implements Client {
             session.failBlock();
             throw Failures.coded(failure);
         }
+        if (isConfined() && !(entry.command().statement() instanceof Statement.Select)) {
+            throw new CoppiceException(
+                    ErrorCode.READONLY,
+                    "A dashboard runs only SELECT. Run other statements in the editor");
+        }
         formatName = Objects.requireNonNullElse(entry.command().format(), formatName);
         return session.start(
                 new Request(
@@ -216,6 +224,11 @@ final class Exchange implements Client {
     @Override
     public void started(QueryContext started) {
         canceller.started(started);
+    }
+
+    @Override
+    public boolean isConfined() {
+        return parameters.confined();
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.coppice.engine.spi.Failures;
 import io.coppice.engine.spi.PeerService;
 import io.coppice.server.console.Asset;
 import io.coppice.server.console.ConsoleFiles;
+import io.coppice.server.console.Route;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -140,6 +141,9 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
                                 parameters.path(),
                                 request.headers().get(HttpHeaderNames.ACCEPT, ""),
                                 site.logins().users());
+        Route own = site.console().get(parameters.path());
+        PeerService service =
+                own == null ? site.peers().get(parameters.path()) : own.with(parameters.settings());
         if (!METHODS.contains(request.method())) {
             response.header("Allow", "GET, HEAD, POST");
             response.closing().text(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or POST.\n");
@@ -151,11 +155,10 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
             response.text(HttpResponseStatus.OK, "Ok.\n");
         } else if (parameters.path().equals("/metrics")) {
             statements.run(() -> sendMetrics(parameters.credentials(), response), response::fail);
-        } else if (post && site.peers().containsKey(parameters.path())) {
+        } else if (post && service != null) {
             body = new RequestBody(() -> onEventLoop(this::advance));
             canceller = new Canceller();
             awaitsBody = false;
-            PeerService service = requireNonNull(site.peers().get(parameters.path()));
             PeerExchange call =
                     new PeerExchange(parameters.credentials(), caller, body, response, canceller);
             statements.run(() -> call.run(service), call::refuse);

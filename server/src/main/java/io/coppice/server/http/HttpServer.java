@@ -11,6 +11,7 @@ import io.coppice.engine.spi.Extension;
 import io.coppice.engine.spi.FileAccess;
 import io.coppice.engine.spi.PeerService;
 import io.coppice.engine.statement.Services;
+import io.coppice.server.console.ConsoleRoutes;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -65,10 +66,17 @@ public final class HttpServer implements AutoCloseable {
                             .factory());
     private final Channel listener;
     private final Sessions sessions;
+    private final ConsoleRoutes console;
 
     private HttpServer(
-            Services services, Sessions sessions, Endpoint endpoint, OpenConnections open) {
+            Services services,
+            Sessions sessions,
+            ConsoleRoutes console,
+            Endpoint endpoint,
+            OpenConnections open) {
         this.sessions = sessions;
+        this.console = console;
+        var _ = events.scheduleWithFixedDelay(console::sweep, 1, 1, TimeUnit.MINUTES);
         var _ = events.scheduleWithFixedDelay(sessions::sweep, 1, 1, TimeUnit.SECONDS);
         var _ = events.scheduleWithFixedDelay(open::closeIdle, 1, 1, TimeUnit.SECONDS);
         Site site =
@@ -78,7 +86,8 @@ public final class HttpServer implements AutoCloseable {
                         sessions,
                         new Statements(statements, events),
                         () -> Metrics.of(services, open.count()),
-                        peers(services));
+                        peers(services),
+                        console.byPath());
         HttpDecoderConfig limits =
                 new HttpDecoderConfig()
                         .setMaxInitialLineLength(MAX_URL_BYTES)
@@ -150,6 +159,7 @@ public final class HttpServer implements AutoCloseable {
                         user -> engine.newSession(user, FileAccess.within(userFiles)),
                         user -> engine.newBriefSession(user, FileAccess.within(userFiles)),
                         System::nanoTime),
+                new ConsoleRoutes(engine),
                 endpoint,
                 new OpenConnections(limits));
     }
@@ -169,5 +179,6 @@ public final class HttpServer implements AutoCloseable {
             Thread.currentThread().interrupt();
         }
         sessions.close();
+        console.close();
     }
 }

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /// What a request's URL and headers ask for.
 ///
+/// @param confined whether only a SELECT that names no other machine may run
 /// @param revision of ClickHouse's protocol, as which Native is to be written, or 0
 /// @param values by name, what is to stand for each `{name:Type}`
 /// @param settings the URL parameters that have no other meaning
@@ -36,6 +37,7 @@ record Parameters(
         boolean sessionMustExist,
         Codings codings,
         boolean waitsForEnd,
+        boolean confined,
         int revision,
         Map<String, String> values,
         Map<String, String> settings) {
@@ -92,6 +94,7 @@ record Parameters(
                 Codings.isOn(rest.remove("session_check")),
                 codings,
                 waits,
+                Codings.isOn(rest.remove("confined")),
                 revision(rest.remove("client_protocol_version")),
                 values,
                 rest);

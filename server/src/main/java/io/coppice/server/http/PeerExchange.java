@@ -8,7 +8,7 @@ import io.coppice.engine.spi.PeerService;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import java.io.IOException;
 
-/// One request of another server.
+/// One request of another server, or for one of the console's routes.
 record PeerExchange(
         Credentials credentials,
         Caller caller,

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 public final class Logins {
     private static final Pattern TOKEN =
             Pattern.compile(
-                    "(?is)(?<call>(?:FROM|JOIN|,) [`\"]?(?:remote(?:secure)?|postgresql|s3|url|iceberg(?:s3)?)[`\"]?\\()"
+                    "(?is)(?<call>(?:FROM|JOIN|,) [`\"]?(?:remote(?:secure)?|(?:check_)?postgresql|s3|url|iceberg(?:s3)?)[`\"]?\\()"
                             + "|(?<string>'(?:[^'\\\\]++|\\\\.)*+')|`(?:[^`\\\\]++|\\\\.)*+`");
 
     private Logins() {}

@@ -1,7 +1,8 @@
 // Asks for the versions of a followed table's rows. It speaks PostgreSQL's dialect, so that each value is
 // written and read as on the source.
+import { gapOf } from "../past/coverage.js";
 import { name as ownName, standard, text as ownText } from "../sql/quoting.js";
-import { FORMAT, Result } from "../sql/result.js";
+import { resultOf } from "../sql/result.js";
 import { isJson, isText, matches } from "./search.js";
 
 /** @import { Client } from "../sql/client.js" */
@@ -16,6 +17,8 @@ import { isJson, isText, matches } from "./search.js";
  * @property {string | null} to
  * @property {string | null} actor
  * @property {string | null} reason
+ * @property {string | null} xid of the transaction that began it
+ * @property {string | null} endedXid
  * @property {Values} values
  * @property {Values} key
  */
@@ -38,14 +41,6 @@ export const latestFirst = (a, b) => (a < b ? 1 : a > b ? -1 : 0);
 /** @param {Version[]} versions */
 const firstOfEachRow = (versions) =>
   [...Map.groupBy(versions, ({ key }) => idOf(key)).values()].map(([first]) => first);
-
-/**
- * @param {Client} client
- * @param {string} sql
- */
-async function resultOf(client, sql, dialect = "postgresql") {
-  return new Result().read(await client.send(sql, { default_format: FORMAT, log_queries: "0", dialect }));
-}
 
 /**
  * A value as the source and the log write it. A cast would drop the blanks that fill a char(n).
@@ -132,7 +127,7 @@ export class History {
           : { sql: name(column.name), type: column.type };
       const outputs = [
         ...["_valid_from", "_valid_to"].map((column) => `toString(${this.#own(column)})`),
-        ...["_actor", "_reason"].map((column) => this.#own(column)),
+        ...["_actor", "_reason", "_xid", "_ended_xid"].map((column) => this.#own(column)),
         ...this.columns.map((column) => written(read(column))),
       ];
       const ofSet = [...new Set(this.#notHeld.flat())].map(
@@ -149,11 +144,13 @@ export class History {
     });
     return (await Promise.all(results))
       .flatMap(({ rows }) => rows)
-      .map(([from, to, actor, reason, ...values]) => ({
+      .map(([from, to, actor, reason, xid, endedXid, ...values]) => ({
         from: from ?? "",
         to,
         actor,
         reason,
+        xid,
+        endedXid,
         values,
         key: this.key.map((column) => values[this.columns.indexOf(column)]),
       }));
@@ -280,8 +277,8 @@ export class History {
    */
   gapAt(time) {
     return this.table.gaps.find((gap) => {
-      const [, from, to = "now"] = /^from (.+?) UTC (?:on|to (.+?) UTC) \(/.exec(gap) ?? [];
-      return from <= time && time <= to;
+      const { from, to } = gapOf(gap);
+      return from <= time && time <= (to ?? "now");
     });
   }
 }

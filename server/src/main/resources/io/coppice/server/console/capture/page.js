@@ -13,7 +13,7 @@ const POLL_MILLISECONDS = 1500;
 function noCaptures() {
   return empty(
     "Nothing is being followed",
-    "A capture copies a PostgreSQL database and keeps every later change, with its time and its author. Start one on the Query page:",
+    "A capture copies a PostgreSQL database and keeps every later change, with its time and its author. Start one with the form, or on the Query page:",
     html("code", {}, "CREATE CAPTURE shop FROM 'postgresql://user:secret@host:5432/shop'"),
     "A capture is listed here if you have ADMIN on its database.",
   );
@@ -76,5 +76,18 @@ export function capturePage(client, [chosenCapture, chosenTable]) {
       (error) => problem.replaceChildren(outOfDate(error)),
     ),
   );
-  return [html("main", { class: "alone", tabindex: -1 }, problem, list, rows)];
+  return [
+    html(
+      "main",
+      { class: "alone", tabindex: -1 },
+      html(
+        "header",
+        { class: "heading" },
+        html("a", { class: "end", href: address("new-capture") }, "Follow a PostgreSQL database…"),
+      ),
+      problem,
+      list,
+      rows,
+    ),
+  ];
 }

@@ -1,4 +1,5 @@
 // A followed table's rows to pick from, beside the timeline of the picked one.
+import { address } from "../ui/address.js";
 import { button, fill, html, refill } from "../ui/dom.js";
 import { cut } from "../ui/figures.js";
 import { badge, card, empty, failure, listing, load, stored } from "../ui/panels.js";
@@ -71,7 +72,11 @@ export class Rows {
       "div",
       { class: "split even" },
       card(`Latest rows of ${table.name}`, search, this.#found),
-      card("Timeline", null, this.#story),
+      card(
+        "Timeline",
+        html("a", { class: "end", href: address("past", table.capture, table.name) }, "The whole table at any time"),
+        this.#story,
+      ),
     );
   }
 

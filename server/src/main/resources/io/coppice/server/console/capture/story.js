@@ -8,6 +8,7 @@ import { MOST_VERSIONS, idOf, latestFirst } from "./history.js";
  * @property {string} what
  * @property {string} at
  * @property {{ actor: string | null, reason: string | null }} [who]
+ * @property {string | null} [xid] its transaction
  * @property {string} [gap] the one in which it happened
  * @property {Version} [version] the one that it began
  * @property {Version} [before] the one that this replaced
@@ -127,8 +128,8 @@ export async function storyOf(history, row) {
     /** @type {Event} */
     const began = gap
       ? { what: before ? "Changed in a gap" : "Found after a gap", at, gap, version, before }
-      : { what: before ? update : start, at, who: version, version, before };
-    return to && !replaced.has(version) ? [ending(history, to, commits), began] : [began];
+      : { what: before ? update : start, at, xid: version.xid, who: version, version, before };
+    return to && !replaced.has(version) ? [{ ...ending(history, to, commits), xid: version.endedXid }, began] : [began];
   });
   return { events: events.sort((a, b) => latestFirst(a.at, b.at)), isCut };
 }

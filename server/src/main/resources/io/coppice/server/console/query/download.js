@@ -1,9 +1,9 @@
 // Saves a whole result, by running its query again in the file's format.
 import { SqlError, newId } from "../sql/client.js";
-import { html } from "../ui/dom.js";
+import { saveFile } from "../ui/forms.js";
 import { findInLog } from "./log.js";
 
-/** @import { Session } from "./session.js" */
+/** @import { Run } from "./run.js" */
 
 export const DOWNLOADS = [
   { label: "CSV", format: "CSVForSpreadsheets", extension: "csv" },
@@ -11,20 +11,17 @@ export const DOWNLOADS = [
   { label: "Parquet", format: "Parquet", extension: "parquet" },
 ];
 
-const KEPT_MILLISECONDS = 60_000;
-
 /**
- * @param {Session} session
- * @param {string} sql
+ * @param {Run} run
  * @param {(typeof DOWNLOADS)[number]} kind
  * @param {AbortSignal} signal
  */
-export async function download(session, sql, { format, extension }, signal) {
+export async function download({ session, sql, parameters }, { format, extension }, signal) {
   const id = newId();
   // Read-only, so that a statement that wrote something cannot write it twice.
   const response = await session.send(
     sql,
-    { default_format: format, query_id: id },
+    { ...parameters, default_format: format, query_id: id },
     { readonly: "2", log_queries: "1" },
     signal,
   );
@@ -37,7 +34,5 @@ export async function download(session, sql, { format, extension }, signal) {
     const why = exception ? new SqlError(exception).message : "The connection to the server broke.";
     throw new Error(`The download failed, and nothing was saved. ${why}`, { cause });
   });
-  const url = URL.createObjectURL(file);
-  html("a", { href: url, download: `result.${extension}` }).click();
-  setTimeout(() => URL.revokeObjectURL(url), KEPT_MILLISECONDS);
+  saveFile(file, `result.${extension}`);
 }

@@ -1,18 +1,36 @@
-// The editor's text survives a reload of the tab, but not signing out.
+// The tabs survive a reload of the page, but not signing out.
 import { withoutPasswords } from "../sql/passwords.js";
+
+/** @import { Item, SavedQuery } from "../saved/items.js" */
+/** @typedef {{ title: string, sql: string, saved: Item<SavedQuery> | null, isCurrent: boolean }} Draft */
 
 const signedIn = new AbortController();
 
 /**
  * @param {string} user
- * @param {{ text: string }} editor
+ * @param {() => Draft[]} drafts
+ * @returns {Draft[]} those from before the reload
  */
-export function keepDraft(user, editor) {
-  const key = `coppice.draft.${user}`;
-  editor.text = sessionStorage.getItem(key) ?? "";
-  addEventListener("pagehide", () => sessionStorage.setItem(key, withoutPasswords(editor.text)), {
-    signal: signedIn.signal,
-  });
+export function keepDrafts(user, drafts) {
+  const key = `coppice.tabs.${user}`;
+  function keep() {
+    const safe = drafts().map((draft) => ({ ...draft, sql: withoutPasswords(draft.sql) }));
+    sessionStorage.setItem(key, JSON.stringify(safe));
+  }
+  addEventListener("pagehide", keep, { signal: signedIn.signal });
+  addEventListener(
+    "beforeunload",
+    (event) => {
+      try {
+        keep();
+      } catch {
+        // The browser has no room for the texts, so it asks before it loses them.
+        event.preventDefault();
+      }
+    },
+    { signal: signedIn.signal },
+  );
+  return JSON.parse(sessionStorage.getItem(key) ?? "[]");
 }
 
 export function forgetDrafts() {

@@ -36,8 +36,9 @@ export class Editor {
   /**
    * @param {Vocabulary} vocabulary
    * @param {() => void} run
+   * @param {() => void} onEdit
    */
-  constructor(vocabulary, run) {
+  constructor(vocabulary, run, onEdit) {
     const runs = () => {
       run();
       return true;
@@ -64,6 +65,7 @@ export class Editor {
           selectOnOpen: false,
         }),
         errorMark,
+        EditorView.updateListener.of(({ docChanged }) => docChanged && onEdit()),
         this.#language.of(sqlLanguage(vocabulary.keywords)),
         // Tab only takes a completion. Otherwise it leaves the editor, as anywhere else.
         keymap.of([

@@ -12,9 +12,11 @@ import { grid } from "./grid.js";
 
 const VIEWS = /** @type {const} */ (["Table", "Line", "Bar"]);
 
+/** @typedef {(typeof VIEWS)[number]} View */
+
 /**
  * @typedef {object} Choices what holds from one run to the next
- * @property {(typeof VIEWS)[number]} view
+ * @property {View} view
  * @property {Map<string, Partial<Reading>>} charts by the names of a result's columns
  */
 
@@ -22,7 +24,7 @@ export class ResultView {
   #result;
   #body = html("div");
   #count = html("span", { class: "muted grow" });
-  /** @type {(typeof VIEWS)[number]} */
+  /** @type {View} */
   #view;
   /** @type {Partial<Reading>} */
   #chosen;
@@ -30,11 +32,12 @@ export class ResultView {
   #grid;
 
   /**
+   * @param {string} title
    * @param {Result} result
    * @param {Choices} choices
    * @param {(kind: (typeof DOWNLOADS)[number]) => void} save
    */
-  constructor(result, choices, save) {
+  constructor(title, result, choices, save) {
     const columns = JSON.stringify(result.names);
     this.#chosen = choices.charts.get(columns) ?? {};
     choices.charts.set(columns, this.#chosen);
@@ -59,7 +62,7 @@ export class ResultView {
         DOWNLOADS.map((kind) => button(kind.label, "quiet", () => save(kind))),
       ),
     ];
-    this.element = card("Result", result.plain ? null : tools, this.#body);
+    this.element = card(title, result.plain ? null : tools, this.#body);
   }
 
   draw() {

@@ -20,8 +20,10 @@ export class Run {
   /**
    * @param {Session} session
    * @param {string} sql
+   * @param {Record<string, string>} parameters the values of its query parameters
    */
-  constructor(session, sql) {
+  constructor(session, sql, parameters) {
+    this.parameters = parameters;
     this.session = session;
     this.sql = sql;
   }
@@ -37,7 +39,7 @@ export class Run {
     try {
       const response = await this.session.send(
         this.sql,
-        { query_id: this.id, default_format: FORMAT },
+        { ...this.parameters, query_id: this.id, default_format: FORMAT },
         { log_skipping_map: "1" },
         signal,
       );

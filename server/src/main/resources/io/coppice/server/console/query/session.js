@@ -16,6 +16,8 @@ export class Session {
   #parameters = { session_id: newId(), session_timeout: IDLE_SECONDS };
   /** From then on, the server must not put a new session in its place. */
   #hasBegun = false;
+  /** The one in use, as `learnDatabase` last found it. */
+  database = "default";
 
   /** @param {Client} client */
   constructor(client) {
@@ -32,6 +34,18 @@ export class Session {
     addEventListener("pagehide", () => {
       client.send("ROLLBACK", { ...this.#parameters, log_queries: "0" }, { keepalive: true }).catch(() => {});
     });
+  }
+
+  /** It stays as it was while a failed transaction block takes no statement. */
+  async learnDatabase() {
+    const parameters = { ...this.#parameters, session_check: "1", default_format: "TabSeparatedRaw" };
+    /** @param {Record<string, string>} settings */
+    const ask = async (settings) =>
+      (await this.client.send("SELECT current_database()", { ...parameters, ...settings })).text();
+    const answer = await ask({ log_queries: "0" })
+      .catch(() => ask({}))
+      .catch(() => "");
+    this.database = answer.slice(0, -1) || this.database;
   }
 
   /**
@@ -74,6 +88,7 @@ export class Session {
       } catch (error) {
         if (error instanceof SqlError && error.code === "SESSION_NOT_FOUND") {
           this.#hasBegun = false;
+          this.database = "default";
           beginSession();
           throw new Error(LOST, { cause: error });
         }

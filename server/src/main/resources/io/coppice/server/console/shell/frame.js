@@ -1,5 +1,10 @@
 // The bar at the top, and under it the page that the address names.
 import { capturePage } from "../capture/page.js";
+import { newCapturePage } from "../capture/setup.js";
+import { dashboardPage } from "../dashboard/page.js";
+import { ImportPage } from "../import/page.js";
+import { pastPage } from "../past/page.js";
+import { transactionPage } from "../past/transaction.js";
 import { QueryPage } from "../query/page.js";
 import { tablePage } from "../table/page.js";
 import { button, html } from "../ui/dom.js";
@@ -13,15 +18,31 @@ import { themeSwitch } from "./theme.js";
 
 const TITLES = new Map([
   ["query", "Query"],
+  ["dashboards", "Dashboards"],
   ["tables", "Tables"],
+  ["import", "Import"],
   ["capture", "Capture"],
+]);
+
+/**
+ * The pages that are made anew for each visit, with the link in the bar that they belong under.
+ * @type {Map<string, [string, (client: Client, names: string[]) => HTMLElement[]]>}
+ */
+const PAGES = new Map([
+  ["dashboards", ["dashboards", dashboardPage]],
+  ["tables", ["tables", tablePage]],
+  ["past", ["tables", pastPage]],
+  ["capture", ["capture", capturePage]],
+  ["new-capture", ["capture", newCapturePage]],
+  ["transaction", ["capture", transactionPage]],
 ]);
 
 /** @param {Client} client */
 export function showFrame(client) {
   const links = [...TITLES].map(([page, title]) => html("a", { href: address(page), "data-page": page }, title));
-  // The query page lives on behind the others, with its text, its result and any running statement.
+  // These two live on behind the others, with what was typed and whatever is running.
   const query = new QueryPage(client);
+  const imports = new ImportPage(client);
   const other = html("div", { class: "page" });
   document.body.replaceChildren(
     html(
@@ -34,6 +55,7 @@ export function showFrame(client) {
       button("Sign out", "quiet", signOut),
     ),
     query.element,
+    imports.element,
     other,
   );
 
@@ -43,17 +65,18 @@ export function showFrame(client) {
     visit = new AbortController();
     hideTooltip();
     const [named, ...names] = currentAddress();
-    const page = TITLES.has(named) ? named : "query";
+    const [page, make] = PAGES.get(named) ?? [named === "import" ? named : "query"];
     document.title = `${TITLES.get(page)} · Coppice`;
     links.forEach((link) => (link.ariaCurrent = link.dataset.page === page ? "page" : null));
     query.element.hidden = page !== "query";
-    other.hidden = page === "query";
+    imports.element.hidden = page !== "import";
+    other.hidden = !make;
+    other.replaceChildren(...(make?.(client.until(visit.signal), names) ?? []));
+    other.querySelector("main")?.focus();
     if (page === "query") {
-      other.replaceChildren();
-      query.enter(visit.signal);
-    } else {
-      other.replaceChildren(...(page === "tables" ? tablePage : capturePage)(client.until(visit.signal), names));
-      other.querySelector("main")?.focus();
+      query.enter(visit.signal, names);
+    } else if (page === "import") {
+      imports.enter();
     }
   }
   addEventListener("hashchange", route);

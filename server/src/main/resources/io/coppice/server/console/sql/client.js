@@ -1,4 +1,4 @@
-// The console's only link to the server: SQL over the HTTP interface, as the signed-in user.
+// The console's link to the server: SQL over the HTTP interface and a few routes, as the signed-in user.
 import { Login } from "./login.js";
 
 /** An error that the server sent. */
@@ -54,11 +54,33 @@ export class Client {
    * @param {string | null} newPassword the one that the statement gives this user
    * @returns {Promise<Response>} one that has begun well
    */
-  async send(sql, parameters = {}, options = {}, newPassword = null) {
+  send(sql, parameters = {}, options = {}, newPassword = null) {
+    return this.#post(`?${new URLSearchParams(parameters)}`, sql, options, newPassword);
+  }
+
+  /**
+   * Calls one of the console's own routes.
+   * @template R
+   * @param {string} route
+   * @param {Record<string, string>} parameters
+   * @returns {Promise<R>}
+   */
+  async call(route, parameters = {}, body = "") {
+    return (await this.#post(`console/${route}?${new URLSearchParams(parameters)}`, body, {}, null)).json();
+  }
+
+  /**
+   * @param {string} url
+   * @param {string} body
+   * @param {RequestInit} options
+   * @param {string | null} newPassword
+   * @returns {Promise<Response>}
+   */
+  async #post(url, body, options, newPassword) {
     const { headers } = this.login;
-    const sent = fetch(`?${new URLSearchParams(parameters)}`, {
+    const sent = fetch(url, {
       method: "POST",
-      body: sql,
+      body,
       headers,
       signal: this.signal,
       ...options,
@@ -77,7 +99,7 @@ export class Client {
       throw error;
     }
     // Nothing has run, so it can be sent again.
-    return this.send(sql, parameters, options, newPassword);
+    return this.#post(url, body, options, newPassword);
   }
 
   /**

@@ -47,3 +47,20 @@ export function endOfData(script, from, format) {
   }
   return script.length;
 }
+
+/**
+ * What follows rows, if it may be more rows: anything after an empty line, and anything right after a line with only
+ * `;`, which is also an empty row of some CSV. That line and then an empty one end rows beyond doubt.
+ * @param {string} script
+ * @param {number} end of the rows
+ * @param {string} format
+ */
+export function doubtfulRest(script, end, format) {
+  const rest = script.slice(end, end + 1000);
+  const isCertain =
+    format.includes("JSON") ||
+    script[end - 1] !== "\n" ||
+    /^;[ \r]*\n\r?\n/.test(rest) ||
+    !/[^\s;]/.test(script.slice(end));
+  return isCertain ? undefined : rest.replace(/^;/, "");
+}

@@ -1,8 +1,21 @@
 // Finds the passwords in a script.
 import { backslashEscapes, statements } from "./statements.js";
 
-const SECRET =
-  /\bidentified\s+(by|with)\b|\b(password|secret\w*)\s*(e?'|\$\w*\$)|(\bcreate\s+cluster\b|\bsource\s*\().*\bpassword\b|:\/\/[^\s']*@|[?&]password=|\b(remote(secure)?|(materialized)?postgresql|s3\w*)["`]?\s*\(/is;
+const SECRET = new RegExp(
+  [
+    /\bidentified\s+(by|with)\b/,
+    /\b(password|secret\w*)\s*(e?'|\$\w*\$)/,
+    /\bsecret_access_key\b/,
+    /(\bcreate\s+cluster\b|\bsource\s*\().*\bpassword\b/,
+    /:\/\/[^\s']*@/,
+    /[?&][\w-]*(password|token|key|secret|sig|signature)=/,
+    /\b(remote(secure)?|(materialized|check_)?postgresql|s3\w*|icebergs3|headers)["`]?\s*\(/,
+    /\biceberg["`]?\s*\(\s*'\w+:\/\/[^']*'\s*,/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "is",
+);
 
 /** @type {Record<string, string | undefined>} */
 const ESCAPES = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", 0: "\0" };
@@ -21,6 +34,9 @@ export function withoutPasswords(script) {
   }
   return kept;
 }
+
+/** @param {string} script */
+export const holdsPassword = (script) => withoutPasswords(script) !== script;
 
 /** @param {string} token a name or a string */
 function unquoted(token) {

@@ -1,5 +1,7 @@
 // A statement's result, as far as it has arrived. Values stay text, so no digit and no NaN is lost.
 
+/** @import { Client } from "./client.js" */
+
 export const FORMAT = "TabSeparatedWithNamesAndTypes";
 const MOST_ROWS = 100_000;
 const MOST_CHARACTERS = 64_000_000;
@@ -24,6 +26,8 @@ export class Result {
   plain = "";
   /** Whether there was more than the console holds. */
   isCut = false;
+  mostRows = MOST_ROWS;
+  characters = 0;
 
   /**
    * Reads to the end or to the limit, where it cancels the statement.
@@ -33,11 +37,10 @@ export class Result {
   async read(response, onRows = () => {}) {
     const isPlain = response.headers.get("X-ClickHouse-Format") !== FORMAT;
     const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-    let characters = 0;
     let rest = "";
     try {
       for (let piece = await reader?.read(); piece && !piece.done; piece = await reader?.read()) {
-        characters += piece.value.length;
+        this.characters += piece.value.length;
         if (isPlain) {
           this.plain += piece.value;
         } else {
@@ -46,7 +49,7 @@ export class Result {
           rest = lines.pop() ?? "";
           lines.forEach((line) => this.#add(line));
         }
-        this.isCut ||= characters > (isPlain ? MOST_PLAIN_CHARACTERS : MOST_CHARACTERS);
+        this.isCut ||= this.characters > (isPlain ? MOST_PLAIN_CHARACTERS : MOST_CHARACTERS);
         onRows();
         if (this.isCut) {
           await reader?.cancel();
@@ -62,6 +65,16 @@ export class Result {
     return this;
   }
 
+  /** @param {string} text all of a result */
+  static of(text) {
+    const result = new Result();
+    text
+      .split("\n")
+      .slice(0, -1)
+      .forEach((line) => result.#add(line));
+    return result;
+  }
+
   /** @param {string} line */
   #add(line) {
     const fields = line.split("\t");
@@ -69,7 +82,7 @@ export class Result {
       this.names = fields.map(unescaped);
     } else if (this.types.length === 0) {
       this.types = fields.map(unescaped);
-    } else if (this.rows.length < MOST_ROWS) {
+    } else if (this.rows.length < this.mostRows) {
       this.rows.push(
         fields.map((field, i) => (field === "\\N" ? null : NESTED_TYPE.test(this.types[i]) ? field : unescaped(field))),
       );
@@ -77,4 +90,13 @@ export class Result {
       this.isCut = true;
     }
   }
+}
+
+/**
+ * Runs one of the console's own queries. In PostgreSQL's dialect, a captured value is written as on its source.
+ * @param {Client} client
+ * @param {string} sql
+ */
+export async function resultOf(client, sql, dialect = "postgresql") {
+  return new Result().read(await client.send(sql, { default_format: FORMAT, log_queries: "0", dialect }));
 }

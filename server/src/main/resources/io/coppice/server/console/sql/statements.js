@@ -1,5 +1,5 @@
 // Splits a script at the semicolons that are outside quotes, comments and the data of an INSERT.
-import { endOfData, formatOfData } from "./inline-data.js";
+import { doubtfulRest, endOfData, formatOfData } from "./inline-data.js";
 
 const TOKEN =
   /'(?:[^'\\]|\\.)*'?|`(?:[^`\\]|\\.)*`?|"(?:[^"\\]|\\.)*"?|(\$(?:[a-z_]\w*)?\$).*?(?:\1|$)|(?:--|# |#!)[^\n]*|\/\*|[\w$\x80-\ufefe]+|\S/gis;
@@ -59,7 +59,7 @@ function endOfComment(script, from) {
   return marks.lastIndex;
 }
 
-/** @typedef {{ from: number, to: number, sql: string, verb: string, words: string[] }} Statement `verb` is its first word, in upper case. `words` are its tokens, without comments and data */
+/** @typedef {{ from: number, to: number, sql: string, verb: string, words: string[], doubtfulRest?: string }} Statement `verb` is its first word, in upper case. `words` are its tokens, without comments and data. `doubtfulRest` follows its rows, and may be more of them */
 
 /**
  * @param {string} script
@@ -94,6 +94,7 @@ export function statements(script) {
       if (format) {
         tokens.lastIndex = endOfData(script, tokens.lastIndex, format);
         end(tokens.lastIndex);
+        found[found.length - 1].doubtfulRest = doubtfulRest(script, tokens.lastIndex, format);
       }
     }
   }

@@ -1,7 +1,9 @@
 // One table: how its parts lie, what its columns cost, and what would read less.
+import { coverageOf } from "../past/coverage.js";
 import { tablesOf } from "../sql/catalog.js";
 import { name as quoted, text } from "../sql/quoting.js";
 import { statements } from "../sql/statements.js";
+import { address } from "../ui/address.js";
 import { fill, html } from "../ui/dom.js";
 import { bytes, whole } from "../ui/figures.js";
 import { card, empty, facts, load, outOfDate, repeat } from "../ui/panels.js";
@@ -163,11 +165,7 @@ export function tablePage(client, [database, name]) {
     followTables(list, client, table);
     if (!table) {
       return name === undefined
-        ? empty(
-            "No tables yet",
-            "Create one on the Query page, or import a file:",
-            html("code", {}, "coppice import flights.parquet --path db"),
-          )
+        ? empty("No tables yet", "Create one on the Query page, or drop a file here to import it.")
         : empty("No such table", `${database}.${name} does not exist, or you may not see it.`);
     }
     const title = html(
@@ -178,7 +176,13 @@ export function tablePage(client, [database, name]) {
       html("small", {}, table.engine),
     );
     return [
-      title,
+      html(
+        "header",
+        { class: "heading" },
+        title,
+        (await coverageOf(client, table.database, table.name)) &&
+          html("a", { class: "end", href: address("past", table.database, table.name) }, "See its past"),
+      ),
       ...(table.row_count === null ? [definition(await detailsOf(client, table))] : await storedTable(client, table)),
     ];
   }

@@ -1,4 +1,4 @@
-package io.coppice.cli.load;
+package io.coppice.engine.load;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;

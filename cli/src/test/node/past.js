@@ -1,0 +1,74 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { URL } from "node:url";
+import { SOURCE, browserTest, card, cells, click, source, sql, texts, tool } from "./browser.js";
+
+const PASSWORD = "hush@/ %é";
+
+browserTest("a form shows the source's checks, and then starts a capture of the chosen tables", async (page) => {
+  const { hostname, port, pathname } = new URL(SOURCE);
+  const role = `reader_${pathname.slice(1)}`;
+  source(
+    `CREATE ROLE ${role} LOGIN PASSWORD '${PASSWORD}'`,
+    `CREATE TABLE "a ""b" (id int PRIMARY KEY, city text, total numeric); CREATE TABLE keyless (n int)`,
+    `INSERT INTO "a ""b" VALUES (1, 'Oslo', 1.50), (2, 'Rome', 2)`,
+    `GRANT SELECT ON "a ""b", keyless TO ${role}`,
+  );
+  /** @type {string[]} */
+  const addresses = [];
+  page.on("request", (request) => addresses.push(request.url()));
+  await page.goto("/#/capture");
+  await page.getByRole("link", { name: "Follow a PostgreSQL database" }).press("Enter");
+  await page.getByRole("textbox", { name: "Host" }).focus();
+  for (const value of [hostname, port, pathname.slice(1), role, PASSWORD]) {
+    await page.keyboard.type(value);
+    await page.keyboard.press(value === PASSWORD ? "Enter" : "Tab");
+  }
+  await card(page, "Checks").getByText(`Run ALTER ROLE ${role} REPLICATION`).waitFor();
+  await page.getByRole("row", { name: /keyless failed.*REPLICA IDENTITY FULL/ }).waitFor();
+  await click(page, "Start the capture");
+  assert.match(await page.getByRole("alert").innerText(), /check again: role/);
+
+  source(`ALTER ROLE ${role} REPLICATION`);
+  await click(page, "Check the source");
+  await page.getByRole("textbox", { name: "Name of the capture" }).fill("towns");
+  await page.keyboard.press("Enter");
+  await card(page, "The capture towns has started").waitFor();
+  await sql("SYSTEM SYNC CAPTURE towns");
+  assert.equal(await sql("SELECT name FROM system.capture_tables WHERE capture = 'towns' FORMAT TSVRaw"), 'a "b');
+  const kept = await page.evaluate(() => JSON.stringify([localStorage, sessionStorage, location.href]));
+  assert.doesNotMatch(kept + addresses.join() + (await sql("SELECT * FROM system.query_log")), /hush(@|%40)/);
+});
+
+browserTest("a table's past leads to a transaction, and that to its undo", async (page) => {
+  source(`UPDATE "a ""b" SET city = 'Bern' WHERE id = 1; DELETE FROM "a ""b" WHERE id = 2`);
+  await sql("SYSTEM SYNC CAPTURE towns");
+  await page.goto(`/#/tables/towns/${encodeURIComponent('a "b')}`);
+  await page.getByRole("link", { name: "See its past" }).click();
+  assert.deepEqual(await cells(page), ["1", "Bern", "1.50"]);
+  await page.getByRole("slider").press("Home");
+  await card(page, "Rows at").waitFor();
+  assert.deepEqual(await cells(page), ["1", "Oslo", "1.50", "2", "Rome", "2"]);
+  await page.getByRole("textbox", { name: "At (UTC)" }).fill("2001-01-01");
+  await page.keyboard.press("Enter");
+  await page.getByText("The history begins later").waitFor();
+
+  await page.getByRole("slider").press("End");
+  await click(page, "Between two times");
+  assert.deepEqual((await texts(card(page, "What differs").locator("dd"))).sort(), ["2", "2", "Oslo → Bern", "Rome"]);
+  await page.getByRole("link", { name: "Transaction" }).first().click();
+  assert.deepEqual(await texts(card(page, "Changes").locator(".badge")), ["update", "delete"]);
+  await click(page, "Write the script");
+  const [download] = await Promise.all([page.waitForEvent("download"), click(page, "Download")]);
+  const file = await download.path();
+  assert.equal(await page.getByRole("textbox", { name: "Script" }).inputValue(), await readFile(file, "utf8"));
+  tool("postgresql", "run", "psql", SOURCE, "-v", "ON_ERROR_STOP=1", "-f", file);
+  await sql("SYSTEM SYNC CAPTURE towns");
+  assert.equal(await sql('SELECT city FROM towns.`a "b` ORDER BY id'), "Oslo\nRome");
+
+  await page.goto(`/#/capture/towns/${encodeURIComponent('a "b')}`);
+  await page.getByRole("row", { name: "Oslo" }).getByRole("button").click();
+  await card(page, "Timeline").getByRole("link", { name: "Transaction" }).first().click();
+  await card(page, "Changes").getByText("Bern → Oslo").waitFor();
+  await sql("DROP CAPTURE towns", "DROP DATABASE towns");
+});
