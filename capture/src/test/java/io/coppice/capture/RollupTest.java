@@ -73,6 +73,19 @@ class RollupTest extends CaptureFixture {
     }
 
     @Test
+    void selectsColumnsThatAPrimaryKeyDetermines() {
+        String query =
+                "SELECT a.id, a.note, a.size, count(*) FROM shop.sales a JOIN shop.sales b ON a.region = b.region GROUP BY a.id";
+        coppice.run("CREATE MATERIALIZED VIEW peers AS " + query);
+        change("UPDATE sales SET note = 'new' WHERE id = 1", "UPDATE sales SET region = 'north'");
+        assertThat(coppice.rows("SELECT * FROM peers"))
+                .containsExactlyInAnyOrder("1|new|1.0|3", "2|y|1.00|3", "3|z|2|3");
+        assertThat(status("peers", "mode, state, full_refreshes")).isEqualTo("incremental|fresh|1");
+        assertThat(coppice.rows("EXPLAIN ANALYZE SELECT * FROM peers WHERE id = 1"))
+                .anyMatch(line -> line.contains("stored groups"));
+    }
+
+    @Test
     void takesClickHousesSpellingAndSaysWhatItDoes() {
         coppice.beginSessionsWith();
         assertThat(

@@ -416,7 +416,13 @@ public final class Declarations {
                         property(view, DATABASE), "SELECT * FROM " + feed.target());
     }
 
+    /// A rollup stores rows, and declares nothing about them.
     public static io.coppice.sql.syntax.TableSyntax syntax(TableDefinition table) {
+        if (isRollup(table)) {
+            return new io.coppice.sql.syntax.TableSyntax(
+                    List.of(), List.of(), null, null, null, null, null, List.of(), List.of(),
+                    List.of(), null);
+        }
         if (PARSED.size() > MOST_PARSED) {
             PARSED.clear();
         }

@@ -33,7 +33,9 @@ public final class RepairCatalog implements Repair.Catalog {
     @Override
     public boolean isSound(TableDefinition table) {
         try {
-            if (Declarations.feed(table) != null || Declarations.definer(table) != null) {
+            if (Declarations.feed(table) != null
+                    || Declarations.isRollup(table)
+                    || Declarations.definer(table) != null) {
                 return false;
             }
             if (Declarations.isView(table)) {

@@ -9,6 +9,8 @@ import io.coppice.core.function.Casts;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vectors;
 import io.coppice.sql.plan.Assignment;
 import java.util.List;
 import java.util.stream.Stream;
@@ -47,6 +49,11 @@ final class Expressions {
 
     Expression isPositive(Expression count) {
         return call("greater", count, Literal.of(DataType.INT64, 0));
+    }
+
+    /// Stands for a column that nothing reads.
+    static Literal unread(DataType type) {
+        return Literal.ofRow(type, Vectors.defaults(type, 1, Scratch.HEAP).flat(Scratch.HEAP), 0);
     }
 
     static BoundAggregate aggregate(String name, Expression... arguments) {

@@ -4,12 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
-import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
-import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.Vectors;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.sql.optimise.Optimiser;
@@ -227,14 +224,7 @@ final class RowPlans {
                                         column,
                                         used.contains(stored)
                                                 ? read.get(used.indexOf(stored))
-                                                : Literal.ofRow(
-                                                        column.type(),
-                                                        Vectors.defaults(
-                                                                        column.type(),
-                                                                        1,
-                                                                        Scratch.HEAP)
-                                                                .flat(Scratch.HEAP),
-                                                        0))));
+                                                : Expressions.unread(column.type()))));
         if (signed) {
             read.add(sign);
         }

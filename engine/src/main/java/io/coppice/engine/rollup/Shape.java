@@ -6,6 +6,7 @@ import io.coppice.core.function.FunctionContext;
 import io.coppice.core.type.Likeness;
 import io.coppice.engine.source.RestrictedTable;
 import io.coppice.engine.source.StoredSource;
+import io.coppice.sql.plan.AggregateCall;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
@@ -13,7 +14,6 @@ import io.coppice.sql.plan.Rewrites;
 import io.coppice.storage.table.TableVersion;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,9 +35,9 @@ import org.jspecify.annotations.Nullable;
 final class Shape {
     /// One reading of a captured table.
     ///
-    /// @param scan in [#rows()]
     /// @param stored the table's column for each of the scan's
-    record Input(Plan.Scan scan, TableVersion table, Map<Column, Column> stored) {}
+    /// @param key the scan's columns that are the table's primary key
+    record Input(TableVersion table, Map<Column, Column> stored, List<Column> key) {}
 
     private final Expressions make;
     private final boolean standard;
@@ -74,22 +74,31 @@ final class Shape {
             cut = groups;
             rows = checked(groups.input());
             groups.keys().forEach(this::addKey);
-            groups.calls()
-                    .forEach(call ->
-                            results.add(new Assignment(call.target(), measures.result(call))));
+            Set<Column> needed = needed(plan, Set.copyOf(plan.output()));
+            for (AggregateCall call : groups.calls()) {
+                results.add(
+                        new Assignment(
+                                call.target(),
+                                !needed.contains(call.target())
+                                        ? Expressions.unread(call.target().type())
+                                        : isDetermined(call, groups)
+                                                ? make.cast(
+                                                        exactKey(call.arguments().getFirst()),
+                                                        call.target().type())
+                                                : measures.result(call)));
+            }
         } else {
             Plan.Sort sort = outerSort(plan);
             cut = sort == null ? plan : sort.input();
             rows = checked(cut);
-            Set<Column> needed =
-                    sort == null
-                            ? Set.copyOf(plan.output())
-                            : neededBelow(plan, Set.copyOf(plan.output()));
+            Set<Column> needed = needed(plan, Set.copyOf(plan.output()));
             for (Column column : cut.output()) {
-                if (needed.contains(column)) {
-                    keys.add(make.assign(column));
-                    results.add(new Assignment(column, keys.getLast().target()));
-                }
+                results.add(
+                        new Assignment(
+                                column,
+                                needed.contains(column)
+                                        ? exactKey(column)
+                                        : Expressions.unread(column.type())));
             }
         }
         if (inputs.isEmpty()) {
@@ -116,14 +125,63 @@ final class Shape {
                 : plan instanceof Plan.Sort sort ? sort : null;
     }
 
-    /// What the outer sort, and the projections above it, read of its input.
-    private static Set<Column> neededBelow(Plan plan, Set<Column> wanted) {
-        if (plan instanceof Plan.Project project) {
-            return neededBelow(project.input(), Rewrites.columns(project.expressions()));
+    /// What the operators from one down to the cut read of it.
+    @SuppressWarnings("ReferenceEquality") // The cut is one place in the plan.
+    private Set<Column> needed(Plan plan, Set<Column> wanted) {
+        if (plan == cut) {
+            return wanted;
         }
-        Set<Column> needed = new HashSet<>(wanted);
-        needed.addAll(Rewrites.columns(plan.expressions()));
-        return needed;
+        return needed(
+                plan.inputs().getFirst(),
+                Rewrites.columns(
+                        plan instanceof Plan.Project project
+                                ? project.assignments().stream()
+                                        .filter(one -> wanted.contains(one.target()))
+                                        .map(Assignment::value)
+                                        .toList()
+                                : Plans.concat(List.copyOf(wanted), plan.expressions())));
+    }
+
+    private Column exactKey(Expression value) {
+        keys.add(make.assign(value));
+        return keys.getLast().target();
+    }
+
+    /// Whether a call picks a column of a table whose primary key is among the keys, as `name` in
+    /// `SELECT id, name ... GROUP BY id`. It then splits no group as one more key.
+    private boolean isDetermined(AggregateCall call, Plan.Aggregate groups) {
+        if (!call.function().name().equals("any") || call.condition() != null) {
+            return false;
+        }
+        Map<Column, Expression> definitions = new HashMap<>();
+        Plans.forEachOperator(
+                rows,
+                operator -> {
+                    List<Assignment> own =
+                            operator instanceof Plan.Project project
+                                    ? project.assignments()
+                                    : operator instanceof Plan.Join join
+                                            ? join.outputs()
+                                            : List.of();
+                    own.stream()
+                            .filter(one -> !one.target().equals(one.value()))
+                            .forEach(one -> definitions.put(one.target(), one.value()));
+                });
+        List<Expression> grouped =
+                groups.keys().stream().map(key -> inlined(key.value(), definitions)).toList();
+        Set<Column> read = inlined(call.arguments().getFirst(), definitions).columns();
+        return inputs.stream()
+                .anyMatch(input ->
+                        !input.key.isEmpty()
+                                && grouped.containsAll(input.key)
+                                && input.stored.keySet().containsAll(read));
+    }
+
+    private static Expression inlined(Expression value, Map<Column, Expression> definitions) {
+        return value.substitute(column ->
+                definitions.containsKey(column)
+                        ? inlined(definitions.get(column), definitions)
+                        : column);
     }
 
     /// The same rows by filters, projections and inner joins over [#inputs()].
@@ -174,7 +232,16 @@ final class Shape {
                     stored.put(column, source.storedColumns().get(entry.getValue()));
                 });
         Plan.Scan plain = Plans.scanOf(source, List.copyOf(stored.keySet()));
-        inputs.add(new Input(plain, source.table(), stored));
+        List<Integer> key = given.table().uniqueKey();
+        inputs.add(
+                new Input(
+                        source.table(),
+                        stored,
+                        given.sources().values().containsAll(key)
+                                ? given.sources().keySet().stream()
+                                        .filter(column -> key.contains(given.sources().get(column)))
+                                        .toList()
+                                : List.of()));
         return Plan.Filter.over(
                 plain,
                 scan.conjuncts().stream()
