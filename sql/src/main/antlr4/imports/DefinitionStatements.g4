@@ -5,6 +5,11 @@ definitionStatement
     : EXCHANGE_WORD (TABLES | identifier) tableName AND tableName               # exchange
     | DETACH (TABLE | VIEW | DICTIONARY_WORD) ifExists? tableName PERMANENTLY_WORD? SYNC? # detachTable
     | ATTACH (TABLE | VIEW | DICTIONARY_WORD) ifNotExists? tableName            # attachTable
+    | (CREATE orReplace? | REPLACE) TEMPORARY? TABLE ifNotExists? name=tableName
+        CLONE_WORD AS? source=tableName period?                                 # cloneTable
+    | UNDROP_WORD (TABLE | VIEW) name=tableName (uuid=identifier STRING)? (AS target=tableName)? # undropTable
+    | PURGE_WORD (TABLE | VIEW) tableName (uuid=identifier STRING)?             # purgeTable
+    | (UNDROP_WORD | PURGE_WORD) DATABASE identifier                            # droppedDatabase
     | CREATE INDEX ifNotExists? name=identifier ON tableName expression
         TYPE kind=identifier ('(' expressions? ')')? (GRANULARITY INTEGER)?     # createIndex
     | DROP INDEX ifExists? identifier ON tableName                              # dropIndexOn

@@ -180,6 +180,13 @@ class CaptureChangesTest extends CaptureFixture {
                 "CREATE TABLE plain (id Int64) ENGINE = MergeTree ORDER BY id",
                 "CREATE DICTIONARY d (id Int64) PRIMARY KEY id SOURCE(CLICKHOUSE(TABLE 'plain')) LAYOUT(HASHED()) LIFETIME(0)");
         assertThat(coppice.rows("SELECT * FROM v SETTINGS as_of = " + then)).containsExactly("Bo");
+        coppice.run(
+                "CREATE TABLE today CLONE shop.customers",
+                "CREATE TABLE earlier CLONE shop.customers AT(TIMESTAMP => " + then + ")");
+        assertThat(coppice.rows("SELECT name FROM today")).containsExactly("x", "x");
+        assertThat(coppice.rows("SELECT name FROM earlier ORDER BY id"))
+                .containsExactly("Ada", "Bo");
+        coppice.assertRefuses("SELECT _valid_to FROM today", "_valid_to");
         coppice.assertRefuses("SET as_of = 'teatime'", "takes a date or a time");
         for (String dialect : List.of("postgresql", "clickhouse")) {
             coppice.beginSessionsWith("SET as_of = " + then, "SET dialect = '" + dialect + "'");

@@ -288,7 +288,7 @@ class ColdTierTest {
                                 database.value(
                                         "SELECT cached_bytes FROM system.disks WHERE name = 'cold'")))
                 .isLessThanOrEqualTo(1 << 20);
-        database.run("DROP TABLE far");
+        database.run("DROP TABLE far SYNC");
         TestDatabase.await(() -> objects("cold").isEmpty());
     }
 
@@ -323,7 +323,9 @@ class ColdTierTest {
         proxy.spoil(line -> seen.add(line) ? fault : Fault.NONE);
         moveAll();
         assertThat(database.value(SUM + "t")).isEqualTo(sum);
-        database.run("DROP TABLE t", "DROP DISK cold");
+        database.run("DROP TABLE t");
+        database.assertRefuses("DROP DISK cold", "PURGE TABLE");
+        database.run("PURGE TABLE t", "DROP DISK cold");
         assertThat(objects("cold")).isEmpty();
     }
 
@@ -524,7 +526,10 @@ class ColdTierTest {
         assertThat(disks("back")).containsExactly("cold", "cold", "cold");
         assertThat(objects("cold")).hasSize(6);
         String february = database.value(SUM + "linked");
-        database.run("DROP TABLE t");
+        database.run("CREATE TABLE twin CLONE t", "DROP TABLE t SYNC");
+        assertThat(disks("twin")).containsExactly("cold", "cold", "cold");
+        assertThat(objects("cold")).hasSize(6);
+        database.run("DROP TABLE twin SYNC");
         TestDatabase.await(() -> objects("cold").size() == 4);
         assertThat(database.value(SUM + "linked")).isEqualTo(february);
         database.close();

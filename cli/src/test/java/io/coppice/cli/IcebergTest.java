@@ -23,6 +23,7 @@ import io.coppice.testing.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -320,6 +321,22 @@ class IcebergTest {
         String query = "SELECT * FROM " + call(table) + " SETTINGS ";
         for (int i = 1; i < 4; i++) {
             long time = log.get(i).get("timestamp-ms").asLong();
+            String moment = "'" + Instant.ofEpochMilli(time) + "'";
+            assertThat(
+                            database.rows(
+                                    "SELECT * FROM "
+                                            + call(table)
+                                            + " FOR SYSTEM_TIME AS OF "
+                                            + moment))
+                    .isEqualTo(database.rows(query + "iceberg_timestamp_ms = " + time));
+            assertThat(
+                            database.rows(
+                                    "SELECT * FROM "
+                                            + call(table)
+                                            + " BEFORE(TIMESTAMP => "
+                                            + moment
+                                            + ") AS t"))
+                    .isEqualTo(database.rows(query + "iceberg_timestamp_ms = " + (time - 1)));
             assertThat(database.rows(query + "iceberg_timestamp_ms = " + time))
                     .isEqualTo(
                             database.rows(
@@ -334,6 +351,7 @@ class IcebergTest {
                                             + log.get(i - 1).get("snapshot-id")));
         }
         database.assertRefuses(query + "iceberg_timestamp_ms = 5", "no snapshot as old as");
+        database.assertRefuses("SELECT * FROM numbers(3) AT(OFFSET => -1)", "keeps no history");
         database.assertRefuses(query + "iceberg_snapshot_id = -5", "no snapshot -5");
         database.assertRefuses(
                 query + "iceberg_snapshot_id = 5, iceberg_timestamp_ms = 5", "not both");

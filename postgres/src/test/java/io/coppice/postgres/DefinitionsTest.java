@@ -43,6 +43,36 @@ class DefinitionsTest {
     }
 
     @Test
+    void aTableKeepsItsPastAndComesBack() throws SQLException {
+        try (Connection connection = server.connect()) {
+            run(
+                    connection,
+                    "CREATE TABLE t (k int PRIMARY KEY, n numeric, d jsonb) WITH (history_retention = '1 day')");
+            run(connection, "INSERT INTO t VALUES (1, 1.50, '{\"a\": 1}')");
+            String then = "'" + ask(connection, "SELECT clock_timestamp()").getFirst() + "'";
+            run(connection, "DELETE FROM t; ALTER TABLE t SET DATA_RETENTION_TIME_IN_DAYS = 3");
+            run(
+                    connection,
+                    "CREATE VIEW v AS SELECT x.n FROM t AT(TIMESTAMP => "
+                            + then
+                            + "::timestamptz) x");
+            assertThat(ask(connection, "SELECT * FROM v")).containsExactly("1.50");
+            assertThat(ask(connection, "SELECT count(*) FROM t AT(OFFSET => 0)"))
+                    .containsExactly("0");
+            assertThat(ask(connection, "SELECT old_n FROM changes(t, " + then + ")"))
+                    .containsExactly("1.50");
+            run(connection, "CREATE TABLE c CLONE t BEFORE(TIMESTAMP => " + then + ")");
+            run(connection, "DROP TABLE c; UNDROP TABLE c; DROP TABLE t PURGE");
+            assertThat(ask(connection, "SELECT d ->> 'a' FROM c")).containsExactly("1");
+            assertThat(stateOf(connection, "UNDROP TABLE t")).isEqualTo("42P01");
+            String schema = server.database() + "_gone";
+            run(connection, "CREATE SCHEMA " + schema + "; CREATE TABLE " + schema + ".c CLONE c");
+            run(connection, "DROP SCHEMA " + schema + " CASCADE; UNDROP SCHEMA " + schema);
+            assertThat(ask(connection, "SELECT k FROM " + schema + ".c")).containsExactly("1");
+        }
+    }
+
+    @Test
     void aShownTableIsMadeAgainWithItsTypes() throws SQLException {
         try (Connection connection = server.connect()) {
             run(

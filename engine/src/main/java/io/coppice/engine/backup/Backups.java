@@ -12,8 +12,6 @@ import io.coppice.storage.backup.Backup;
 import io.coppice.storage.backup.BackupPlace;
 import io.coppice.storage.backup.BackupWriter;
 import io.coppice.storage.backup.TableStates;
-import io.coppice.storage.part.DiskPart;
-import io.coppice.storage.part.Part;
 import io.coppice.storage.table.TableVersion;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -107,11 +105,7 @@ public final class Backups {
             try (Places places = new Places(context);
                     Backup backup = places.read(check.place(), check.base())) {
                 for (TableVersion table : backup.contents().tables()) {
-                    for (Part part : table.parts()) {
-                        if (part instanceof DiskPart stored) {
-                            backup.check(stored);
-                        }
-                    }
+                    table.allFiles().forEach(backup::check);
                     rows.add(
                             List.of(
                                     table.definition().database(),

@@ -153,6 +153,13 @@ public record Catalog(
                 && !rights.allows(new Grant(Right.HISTORY, table.database(), table.name(), null));
     }
 
+    /// Whether the user may read all rows and columns of a table, at any time.
+    public boolean readsPast(TableDefinition table) {
+        return readsWhole(table)
+                && shows(table.database())
+                && rights.allows(new Grant(Right.HISTORY, table.database(), table.name(), null));
+    }
+
     /// Requires the right to add rows to a table. One with a unique key tells which keys it has.
     public void requireWrite(TableDefinition table) {
         rights.require(new Grant(Right.WRITE, table.database(), table.name(), null));

@@ -18,6 +18,7 @@ import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -38,6 +39,7 @@ import org.jspecify.annotations.Nullable;
 /// | `version` | both | `1` |
 /// | `create` | a table | its canonical CREATE TABLE, under the name `t`, so that a rename leaves it alone |
 /// | `replicated` | a replicated table | empty |
+/// | `retention` | a table that keeps its history | for how many seconds |
 /// | `query` | a view | its canonical SELECT |
 /// | `feed` | a materialized view | its canonical SELECT |
 /// | `database` | both kinds of view | the database of the names in that query that give none |
@@ -54,6 +56,7 @@ import org.jspecify.annotations.Nullable;
 /// | `create_documents`, `query_documents`, `feed_documents` | where that text casts to ClickHouse's `JSON` | empty; without it, the word means `json`, as it did in the first release |
 /// | `comment` | a view | its comment |
 /// | `columns` | a materialized view with TO | the target's columns that its query fills, each a quoted string on a line; without it, `*` shows all |
+/// | `policies` | a dropped table | the row policies that it had, each a quoted string on a line |
 /// | `detached` | whatever DETACH has hidden | empty |
 ///
 /// Types, keys and indexes act through the table's schema. `create` is read for the defaults, the
@@ -79,6 +82,7 @@ public final class Declarations {
 
     private static final String DEFINER = "definer";
 
+    private static final String POLICIES = "policies";
     private static final String DETACHED = "detached";
     private static final String DICTIONARY = "dictionary";
     private static final String REFRESH = "refresh";
@@ -152,6 +156,14 @@ public final class Declarations {
     public static boolean shows(TableDefinition view, String column) {
         String filled = view.properties().get(COLUMNS);
         return filled == null || filled.lines().anyMatch(Quoting.string(column)::equals);
+    }
+
+    public static List<String> policies(TableDefinition dropped) {
+        return dropped.properties().getOrDefault(POLICIES, "").lines().toList();
+    }
+
+    public static TableDefinition withPolicies(TableDefinition dropped, List<String> names) {
+        return with(dropped, POLICIES, names.isEmpty() ? null : String.join("\n", names));
     }
 
     public static boolean isDetached(TableDefinition table) {
@@ -287,6 +299,18 @@ public final class Declarations {
         String create = SqlText.createTable(new TableName(null, "t", Position.START), syntax);
         // What is stored must parse again, or the table could never be written to.
         Command _ = Parser.command(create);
+        Duration retention = TableSettings.retention(syntax);
+        if (!retention.isZero()) {
+            return marked(
+                    Map.of(
+                            VERSION,
+                            CURRENT_VERSION,
+                            CREATE,
+                            create,
+                            TableDefinition.RETENTION,
+                            Long.toString(retention.toSeconds())),
+                    CREATE);
+        }
         return marked(
                 ReplicaName.isIn(syntax)
                         ? Map.of(
@@ -338,6 +362,7 @@ public final class Declarations {
             TableDefinition table, io.coppice.sql.syntax.TableSyntax syntax) {
         Map<String, String> properties = new HashMap<>(table.properties());
         properties.remove(TableDefinition.REPLICATED);
+        properties.remove(TableDefinition.RETENTION);
         properties.putAll(ofTable(syntax));
         return properties;
     }
@@ -445,7 +470,11 @@ public final class Declarations {
 
     /// Whether a table, or a materialized view with an engine of its own, stores what is inserted.
     public static boolean keepsRows(TableDefinition table) {
-        var engine = syntax(table).engine();
+        return keepsRows(syntax(table));
+    }
+
+    static boolean keepsRows(io.coppice.sql.syntax.TableSyntax syntax) {
+        var engine = syntax.engine();
         return engine == null
                 || !(engine.name().equals(TableEngines.NULL)
                         || TableEngines.isComputed(engine.name()));

@@ -12,8 +12,12 @@ import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
 import java.math.BigInteger;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /// The SETTINGS of a table.
@@ -43,7 +47,11 @@ public record TableSettings(
                     KEPT_ENTRIES,
                     SELF_TUNING,
                     UNUSED_SECONDS,
+                    TableSyntax.HISTORY_RETENTION,
                     DEDUPLICATION_WINDOW);
+    private static final Pattern SPAN =
+            Pattern.compile("(?i) *([0-9]{1,9}) *(second|minute|hour|day)s? *");
+    private static final Duration LONGEST_RETENTION = Duration.ofDays(36_500);
 
     public static TableSettings of(TableSyntax table) {
         int granularity = TableSchema.DEFAULT_GRANULARITY;
@@ -73,6 +81,45 @@ public record TableSettings(
             }
         }
         return new TableSettings(granularity, targetRows, keptEntries, tunesItself, unusedTime);
+    }
+
+    /// For how long a table keeps its history. It is zero for one that keeps none.
+    public static Duration retention(TableSyntax table) {
+        Duration retention = Duration.ZERO;
+        for (Setting setting : table.settings()) {
+            if (setting.name().equals(TableSyntax.HISTORY_RETENTION)) {
+                Matcher span =
+                        SPAN.matcher(setting.value().equals("0") ? "0 days" : setting.value());
+                Duration given =
+                        span.matches()
+                                ? Duration.of(
+                                        Long.parseLong(span.group(1)),
+                                        ChronoUnit.valueOf(
+                                                span.group(2).toUpperCase(Locale.ROOT) + "S"))
+                                : null;
+                if (given == null || given.compareTo(LONGEST_RETENTION) > 0) {
+                    throw setting.position()
+                            .error(
+                                    ErrorCode.BAD_ARGUMENTS,
+                                    "history_retention takes whole seconds, minutes, hours or days, such as '7 days', up to "
+                                            + LONGEST_RETENTION.toDays()
+                                            + " days, or 0 for no history. It is not '"
+                                            + setting.value()
+                                            + "'.");
+                }
+                if (!given.isZero()
+                        && (ReplicaName.isIn(table)
+                                || Sharding.isOf(table)
+                                || !Declarations.keepsRows(table))) {
+                    throw setting.position()
+                            .error(
+                                    ErrorCode.NOT_IMPLEMENTED,
+                                    "Only a table that stores its own rows, and is not replicated, can keep its history. Leave history_retention out.");
+                }
+                retention = given;
+            }
+        }
+        return retention;
     }
 
     /// How many of its latest inserts a table that is not replicated compares a new one with.

@@ -60,7 +60,7 @@ final class Creation {
         providers.forEach(provider -> provider.created(written.name(), context));
     }
 
-    private static void openTemporaryDatabase(StatementContext context) {
+    static void openTemporaryDatabase(StatementContext context) {
         if (!context.session().isLasting()) {
             throw new CoppiceException(
                     ErrorCode.BAD_ARGUMENTS,
@@ -284,7 +284,7 @@ final class Creation {
                             name + " is detached, and so is not replaced. Attach it first.");
         }
         if (old != null) {
-            context.transaction().stage(new Change.DropTable(context.changeable(old).id()));
+            Drops.stage(List.of(context.changeable(old).definition()), false, false, context);
         }
         MoveRules.check(null, table, context.services().store().cold());
         context.transaction().stage(new Change.CreateTable(table));

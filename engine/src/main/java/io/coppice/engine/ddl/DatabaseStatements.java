@@ -78,7 +78,7 @@ public final class DatabaseStatements {
                 return;
             }
         }
-        stageDrop(name, context);
+        stageDrop(name, drop.purges(), context);
         if (name.equals(Store.DEFAULT_DATABASE)) {
             context.transaction().stage(new Change.CreateDatabase(name));
         }
@@ -97,13 +97,19 @@ public final class DatabaseStatements {
             return;
         }
         String name = context.catalog().writableDatabase(truncate.name());
-        stageDrop(name, context);
+        stageDrop(name, truncate.purges(), context);
         context.transaction().stage(new Change.CreateDatabase(name));
         context.commit();
     }
 
-    private static void stageDrop(String name, StatementContext context) {
-        context.catalog().snapshot().tables(name).forEach(context::changeable);
+    private static void stageDrop(String name, boolean purges, StatementContext context) {
+        Drops.stage(
+                context.catalog().snapshot().tables(name).stream()
+                        .map(table -> context.changeable(table).definition())
+                        .toList(),
+                purges,
+                true,
+                context);
         context.transaction().stage(new Change.DropDatabase(name));
         context.writes().afterCommit(context.services().detached()::tidy);
     }

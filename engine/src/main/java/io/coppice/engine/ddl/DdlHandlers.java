@@ -16,6 +16,11 @@ public final class DdlHandlers {
         handlers.writing(Statement.CreateTable.class, Creation::createTable);
         handlers.writing(Statement.CreateView.class, Creation::createView);
         handlers.writing(Statement.DropTable.class, TableStatements::drop);
+        handlers.writing(Statement.UndropTable.class, Drops::undrop);
+        handlers.writing(Statement.UndropDatabase.class, Drops::undropDatabase);
+        handlers.writing(Statement.PurgeTable.class, Drops::purge);
+        handlers.writing(Statement.PurgeDatabase.class, Drops::purgeDatabase);
+        handlers.writing(Statement.CloneTable.class, Cloning::cloneTable);
         handlers.writing(Statement.TruncateTable.class, TableStatements::truncate);
         handlers.writing(Statement.RenameTable.class, TableStatements::rename);
         handlers.writing(Statement.CreateMaterializedView.class, MaterializedViews::create);

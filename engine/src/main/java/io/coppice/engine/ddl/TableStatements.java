@@ -11,6 +11,9 @@ import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.TableLock;
+import io.coppice.storage.table.TableVersion;
+import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 
 /// DROP, TRUNCATE and RENAME TABLE. None opens a part, so they work on a damaged table.
@@ -30,7 +33,7 @@ final class TableStatements {
                                     ErrorCode.INCORRECT_QUERY,
                                     table.qualifiedName() + " is not a view. Use DROP TABLE.");
                 }
-                context.transaction().stage(new Change.DropTable(table.id()));
+                Drops.stage(List.of(table), drop.purges(), false, context);
             }
         }
         context.writes().afterCommit(context.services().detached()::tidy);
@@ -57,6 +60,7 @@ final class TableStatements {
             Catalog catalog = context.catalog();
             TableDefinition before =
                     context.changeable(catalog.tableOrView(renaming.from())).definition();
+            awaitCapture(before, context);
             String database = catalog.writableDatabase(catalog.databaseFor(renaming.to()));
             context.transaction()
                     .stage(
@@ -121,6 +125,15 @@ final class TableStatements {
                         new Change.AlterTable(
                                 table, Declarations.detached(table, change.detached())));
         context.commit();
+    }
+
+    /// Keeps a change of a rollup from failing the commit of the capture that maintains it.
+    static void awaitCapture(TableDefinition table, StatementContext context) {
+        if (Declarations.isRollup(table)) {
+            TableVersion _ =
+                    context.writes()
+                            .lock(context.transaction().table(table.id()), Set.of(TableLock.MARK));
+        }
     }
 
     private static boolean exists(TableName name, StatementContext context) {

@@ -159,21 +159,24 @@ public final class DiskStatements {
             return;
         }
         DiskFile.Entry entry = existing(drop.name(), context);
-        for (TableVersion table : context.catalog().snapshot().tables()) {
+        for (TableVersion table : context.catalog().snapshot().keptTables()) {
             boolean named = MoveRules.disks(table.definition()).contains(drop.name());
-            if (named
-                    || table.parts().stream().map(ColdTier::diskOf).anyMatch(drop.name()::equals)) {
+            if (named || table.allFiles().map(ColdTier::diskOf).anyMatch(drop.name()::equals)) {
                 throw new CoppiceException(
                         ErrorCode.BAD_ARGUMENTS,
                         "The table "
                                 + table.definition().qualifiedName()
-                                + (named
-                                        ? " has a rule that names the disk "
+                                + (context.catalog().snapshot().table(table.id()) == null
+                                        ? " is dropped, but is kept for UNDROP, and uses the disk "
                                                 + drop.name()
-                                                + ". Remove that first"
-                                        : " has parts on the disk "
-                                                + drop.name()
-                                                + ". Move them first, with ALTER TABLE ... MOVE PARTITION ALL TO DISK 'default'"));
+                                                + ". Run PURGE TABLE first"
+                                        : named
+                                                ? " has a rule that names the disk "
+                                                        + drop.name()
+                                                        + ". Remove that first"
+                                                : " has parts on the disk "
+                                                        + drop.name()
+                                                        + ". Move them first, with ALTER TABLE ... MOVE PARTITION ALL TO DISK 'default'"));
             }
         }
         Store store = context.services().store();

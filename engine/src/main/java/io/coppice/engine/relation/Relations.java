@@ -69,12 +69,7 @@ record Relations(StatementContext context) {
             }
             return whole(table);
         }
-        Environment.Stored found =
-                provided(
-                        provider ->
-                                provider.readPast(
-                                        table, Relation.Period.AS_OF, List.of(time), context),
-                        own);
+        Environment.Stored found = findPast(table, Relation.Period.AS_OF, List.of(time));
         if (found == null) {
             throw Settings.withoutPast(own.qualifiedName());
         }
@@ -90,12 +85,7 @@ record Relations(StatementContext context) {
                         .read(
                                 table.definition(),
                                 () -> {
-                                    Environment.Changed found =
-                                            provided(
-                                                    provider ->
-                                                            provider.readChanges(
-                                                                    table, from, to, context),
-                                                    table.definition());
+                                    Environment.Changed found = findChanges(table, from, to);
                                     if (found == null) {
                                         throw Environment.withoutHistory(
                                                 table.definition().database(),
@@ -113,6 +103,26 @@ record Relations(StatementContext context) {
                                     return found.versions();
                                 });
         return new Environment.Changed(versions, key);
+    }
+
+    private Environment.@Nullable Changed findChanges(
+            TableVersion table, Literal from, Literal to) {
+        Environment.Changed found =
+                provided(
+                        provider -> provider.readChanges(table, from, to, context),
+                        table.definition());
+        TableHistories own = found == null ? TableHistories.of(table, context) : null;
+        return own == null ? found : own.changes(from.longValue(), to.longValue());
+    }
+
+    private Environment.@Nullable Stored findPast(
+            TableVersion table, Relation.Period period, List<Literal> times) {
+        Environment.Stored found =
+                provided(
+                        provider -> provider.readPast(table, period, times, context),
+                        table.definition());
+        TableHistories own = found == null ? TableHistories.of(table, context) : null;
+        return own == null ? found : own.during(period, times);
     }
 
     private void requireHistory(TableDefinition table) {
@@ -194,9 +204,12 @@ record Relations(StatementContext context) {
     private Environment.Stored past(
             TableVersion table, Relation.Period period, List<Literal> times) {
         Environment.Stored found =
-                provided(
-                        provider -> provider.readPast(table, period, times, context),
-                        table.definition());
+                period.isMoment() && period != Relation.Period.AS_OF
+                        ? findPast(
+                                table,
+                                Relation.Period.AS_OF,
+                                List.of(Moments.time(period, times.getFirst(), context)))
+                        : findPast(table, period, times);
         if (found == null) {
             throw Environment.withoutHistory(
                     table.definition().database(), table.definition().name());

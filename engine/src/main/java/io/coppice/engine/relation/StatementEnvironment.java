@@ -38,6 +38,7 @@ import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
+import io.coppice.storage.table.RowTimes;
 import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.TableVersion;
 import java.time.Instant;
@@ -272,6 +273,11 @@ public final class StatementEnvironment implements Environment {
     public Stored findVersioned(
             String database, String name, Relation.Period period, List<Literal> times) {
         return relations.findVersioned(database, name, period, times);
+    }
+
+    @Override
+    public Instant moment(Relation.Period period, Literal given) {
+        return RowTimes.instant(Moments.time(period, given, context).longValue());
     }
 
     @Override

@@ -90,6 +90,7 @@ public final class Engine implements AutoCloseable {
         AdminHandlers.register(handlers);
         DiskStatements.register(handlers);
         services.upkeep().moves().follow(MoveRules::of);
+        services.upkeep().afterPurge(services.detached()::tidy);
         extend(new BuiltInTables(services.extensions()::systemTables));
         extend(new Rollups(services));
         extend(new ComputedEngines());

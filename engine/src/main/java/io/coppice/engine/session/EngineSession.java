@@ -291,7 +291,13 @@ public final class EngineSession implements AutoCloseable {
             return null;
         } catch (RuntimeException | Error thrown) {
             state.failBlock();
-            return Failures.coded(thrown);
+            CoppiceException failure = Failures.coded(thrown);
+            if (failure.code() == ErrorCode.NOT_ENOUGH_SPACE
+                    && String.valueOf(failure.getMessage())
+                            .startsWith("Cannot write " + services.store().partsDirectory())) {
+                services.store().noteFull();
+            }
+            return failure;
         }
     }
 

@@ -419,6 +419,13 @@ public final class KnownSettings {
                     "1",
                     "Whether MODIFY TTL applies at once, or only as parts merge.");
 
+    public static final KnownSetting DROP_DELAY =
+            new KnownSetting(
+                    "database_atomic_delay_before_drop_table_sec",
+                    Domain.SECONDS,
+                    "86400",
+                    "The seconds for which UNDROP can bring back what a statement drops. 0 drops for good.");
+
     public static final KnownSetting FILE_TRUNCATE_ON_INSERT =
             new KnownSetting(
                     "engine_file_truncate_on_insert",
@@ -597,6 +604,7 @@ public final class KnownSettings {
                                 FORCE_PROJECTION,
                                 FORCE_PROJECTION_NAME,
                                 MATERIALIZE_TTL,
+                                DROP_DELAY,
                                 INSERT_MATERIALIZED,
                                 FILE_TRUNCATE_ON_INSERT,
                                 S3_TRUNCATE_ON_INSERT,

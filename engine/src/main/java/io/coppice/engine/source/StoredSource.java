@@ -239,7 +239,9 @@ public final class StoredSource implements Source {
             Plan.Scan plan, ScanRequest request, QueryContext context, Supplier<Sink> sinks) {
         TableScan scan = new TableScan(request);
         // The projections of a table share its parts' ids.
+        // So do the slices of a table's versions, in which one column has other values for each.
         if (context.options().remembersFilters()
+                && !(plan.table() instanceof VersionsSource)
                 && !(plan.table() instanceof StoredSource source && source.isProjection())) {
             scan.recallFrom(FilterMemory.SHARED);
         }

@@ -97,6 +97,19 @@ public final class Permissions {
                             && context.catalog().findDatabase(Catalog.TEMPORARY).isEmpty() ->
                     onDatabase(Right.WRITE, context.catalog().current());
             case Statement.CreateTable create -> creates(create.name());
+            case Statement.CloneTable clone
+                    when Catalog.TEMPORARY.equals(clone.name().database())
+                            && context.catalog().findDatabase(Catalog.TEMPORARY).isEmpty() ->
+                    onDatabase(Right.WRITE, context.catalog().current());
+            case Statement.CloneTable clone -> creates(clone.name());
+            // Their handlers ask for each table's rows too.
+            case Statement.UndropTable undrop -> {
+                creates(undrop.name());
+                creates(undrop.as() == null ? undrop.name() : undrop.as());
+            }
+            case Statement.PurgeTable purge -> creates(purge.name());
+            case Statement.UndropDatabase undrop -> administersAll(undrop.name());
+            case Statement.PurgeDatabase purge -> administersAll(purge.name());
             case Statement.CreateView create -> creates(create.name());
             case Statement.CreateDictionary create -> creates(create.name());
             case Statement.SetDetached change -> administers(change.name());

@@ -25,6 +25,19 @@ final class PolicyRenames {
                             .findDatabase(rename.from())
                             .ifPresent(database ->
                                     refuse(policy -> policy.isOn(database, null), context));
+            case Statement.UndropTable undrop when undrop.as() != null -> {
+                Catalog catalog = context.catalog();
+                String from = catalog.databaseFor(undrop.name());
+                String to = catalog.databaseFor(undrop.as());
+                String name = undrop.as().name();
+                refuse(
+                        policy ->
+                                policy.isOn(
+                                                catalog.findDatabase(from).orElse(from),
+                                                undrop.name().name())
+                                        && !policy.isOn(catalog.findDatabase(to).orElse(to), name),
+                        context);
+            }
             default -> {}
         }
     }

@@ -141,6 +141,7 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
 
     public void identify(String id) {
         queryId = id;
+        transaction.identify(id);
     }
 
     public SessionState session() {

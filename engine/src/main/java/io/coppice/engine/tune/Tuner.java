@@ -229,7 +229,9 @@ public final class Tuner implements AutoCloseable {
                         due.add(alter.after().id());
                         Job _ = review(alter.after().id(), Instant.now());
                     }
-                    case Change.DropTable _, Change.DropDatabase _ -> forgetDropped();
+                    case Change.Undrop undrop -> due.add(undrop.definition().id());
+                    case Change.DropTable _, Change.SetAside _, Change.DropDatabase _ ->
+                            forgetDropped();
                     default -> {}
                 }
             } catch (RuntimeException | OutOfMemoryError failure) {

@@ -174,6 +174,7 @@ class CrashTest {
                 assertThat(contents(database, cut.disk))
                         .as("cut %d, in step %d", cuts.size(), cut.step)
                         .isIn(states.subList(cut.step, Math.min(states.size(), cut.step + 2)));
+                database.run("PURGE DATABASE default");
                 assertThat(database.run("SELECT count() FROM system.parts WHERE path != ''"))
                         .containsExactly("" + cut.disk.list(DIRECTORY.resolve("parts")).size());
                 if (!database.run("SELECT 1 FROM system.detached_parts").isEmpty()) {

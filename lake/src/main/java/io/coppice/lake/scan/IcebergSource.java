@@ -14,6 +14,8 @@ import io.coppice.lake.metadata.IcebergField;
 import io.coppice.lake.metadata.Snapshot;
 import io.coppice.lake.metadata.TableMetadata;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Table;
+import java.time.Instant;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
@@ -40,6 +42,11 @@ public final class IcebergSource implements Source {
                                                         .noneMatch(own ->
                                                                 own.name().equals(hidden.name()))))
                         .toList();
+    }
+
+    @Override
+    public Table asOf(Instant time) {
+        return new IcebergSource(table, table.snapshotAt(time.toEpochMilli()));
     }
 
     @Override

@@ -19,6 +19,7 @@ tokens {
     ALIAS_WORD, APPEND_WORD, ASSUME_WORD, CLEAR_WORD, DEDUPLICATE_WORD, DICTIONARY_WORD,
     EMPTY_WORD, EPHEMERAL_WORD, EVERY_WORD, EXCHANGE_WORD, FUNCTION_WORD, MOVE_WORD,
     DEFINER_WORD, DISK_WORD, POLICY_WORD, SECURITY_WORD, SQL_WORD, VOLUME_WORD,
+    CLONE_WORD, DATA_RETENTION_TIME_IN_DAYS_WORD, PURGE_WORD, UNDROP_WORD, UNSET_WORD,
     PERMANENTLY_WORD, PROFILE_WORD, PROJECTION_WORD, RECOMPRESS_WORD, REFRESH_WORD, RESET_WORD,
     // Only PostgreSQL's dialect has these: see PostgresLexer and PostgresTokens.
     OPERATOR, CARET, QUANTIFIER, ARRAY_CONSTRUCTOR, FIELD_DOT, TYPED, INTERVAL_FIELDS, AT_ZONE, COLLATION,
@@ -49,8 +50,8 @@ statement
     | REFRESH_WORD MATERIALIZED VIEW concurrently=IDENTIFIER?? tableName withData? # refreshView
     | CREATE orReplace? viewSecurity* VIEW ifNotExists? tableName (names | definitions)? viewSecurity*
         (COMMENT STRING)? viewDialect? AS query (COMMENT STRING)? # createView
-    | DROP (MATERIALIZED | TEMPORARY)? kind=(TABLE | VIEW | DICTIONARY_WORD) ifExists? tableName (',' tableName)* SYNC?       # dropTable
-    | DROP DATABASE ifExists? identifier CASCADE? SYNC?                         # dropDatabase
+    | DROP (MATERIALIZED | TEMPORARY)? kind=(TABLE | VIEW | DICTIONARY_WORD) ifExists? tableName (',' tableName)* (SYNC | PURGE_WORD)? # dropTable
+    | DROP DATABASE ifExists? identifier CASCADE? (SYNC | PURGE_WORD)?          # dropDatabase
     | CREATE TYPE tableName AS ENUM_TYPE '(' (STRING (',' STRING)*)? ')'        # createType
     | ALTER TYPE tableName NEW_LABEL ifNotExists? STRING ((BEFORE | AFTER) STRING)? # addLabel
     | DROP TYPE ifExists? tableName (',' tableName)*                            # dropType
@@ -250,6 +251,7 @@ tableClause
     | TTL expiry (',' expiry)*
     | WITH '(' setting (',' setting)* ')'
     | settings
+    | retention
     | COMMENT STRING
     ;
 
@@ -283,6 +285,8 @@ alteration
     | MODIFY COMMENT STRING                                                     # modifyComment
     | MODIFY QUERY query                                                        # modifyQuery
     | MODIFY refresh                                                            # modifyRefresh
+    | SET retention                                                             # setRetention
+    | UNSET_WORD DATA_RETENTION_TIME_IN_DAYS_WORD                               # unsetRetention
     | RESET_WORD SETTING identifier (',' identifier)*                           # resetSettings
     | ADD constraint                                                            # addConstraint
     | DROP CONSTRAINT ifExists? identifier                                      # dropConstraint
@@ -410,6 +414,7 @@ definitions : '(' identifier type (',' identifier type)* ')' ;
 relation
     : (LATERAL | VIEW)? '(' bareQuery ')'
     | LATERAL? (tableCall | ROWS FROM '(' definedCall (',' definedCall)* ')') (WITH ORDINALITY)?
+    | tableCall period
     | tableName period?
     | '(' joined ')'
     ;
@@ -420,7 +425,11 @@ tableArgument : (identifier '=>')? aliased ;
 
 period
     : FOR SYSTEM_TIME (AS OF value | BETWEEN value AND value | FROM value TO value | ALL)
+    // Snowflake's AT and BEFORE.
+    | side=IDENTIFIER '(' mark=identifier '=>' expression ')'
     ;
+
+retention : DATA_RETENTION_TIME_IN_DAYS_WORD '=' INTEGER ;
 
 join
     : GLOBAL? CROSS JOIN aliasedRelation
@@ -544,6 +553,7 @@ bareName
     | ALIAS_WORD | APPEND_WORD | ASSUME_WORD | CLEAR_WORD | DEDUPLICATE_WORD | DICTIONARY_WORD
     | EMPTY_WORD | EPHEMERAL_WORD | EVERY_WORD | EXCHANGE_WORD | FUNCTION_WORD | MOVE_WORD
     | DEFINER_WORD | DISK_WORD | POLICY_WORD | SECURITY_WORD | SQL_WORD | VOLUME_WORD
+    | CLONE_WORD | DATA_RETENTION_TIME_IN_DAYS_WORD | PURGE_WORD | UNDROP_WORD | UNSET_WORD
     | PERMANENTLY_WORD | PROFILE_WORD | PROJECTION_WORD | RECOMPRESS_WORD | REFRESH_WORD | RESET_WORD
     | STRICT | TOTALS | EXCLUDE | NO | OTHERS | LATERAL | ORDINALITY | RECURSIVE | TIES
     ;

@@ -216,6 +216,11 @@ public final class Binder {
         return QueryBinder.bind(syntax, binding, top);
     }
 
+    /// What a table at an earlier time stands for.
+    public Environment.Stored versioned(Relation.Versioned table) {
+        return new FromBinder(binding, top, Map.of(), Set.of()).versioned(table);
+    }
+
     /// The columns of a table, a view, a table function or a subquery, without the hidden ones.
     public List<Field> describe(Relation relation) {
         return bind(QuerySyntax.Select.allOf(relation)).fields();

@@ -17,6 +17,7 @@ import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -102,6 +103,11 @@ public interface Environment {
         throw withoutHistory(database, name);
     }
 
+    /// The time that `AS OF`, `AT` or `BEFORE` names.
+    default Instant moment(Relation.Period period, Literal given) {
+        throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The past cannot be read here");
+    }
+
     /// The time of the setting `as_of`, if the statement reads the past.
     default @Nullable Literal pastTime() {
         return null;
@@ -113,7 +119,7 @@ public interface Environment {
                 database
                         + "."
                         + name
-                        + " keeps no history. FOR SYSTEM_TIME and changes() need a table of a capture");
+                        + " keeps no history. FOR SYSTEM_TIME, AT and changes() need a table of a capture, or one with SETTINGS history_retention = '7 days'");
     }
 
     /// Calls a function whose name starts with `system$`. These tell about tables, and take

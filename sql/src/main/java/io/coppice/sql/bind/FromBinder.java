@@ -204,6 +204,7 @@ final class FromBinder {
                     case Relation.Named named -> named.name().name();
                     case Relation.Versioned past -> past.name().name();
                     case Relation.TableFunction function -> function.name();
+                    case Relation.VersionedCall past -> past.call().name();
                     case Relation.RowsFrom functions -> functions.calls().getFirst().call().name();
                     default -> "";
                 };
@@ -229,6 +230,7 @@ final class FromBinder {
         Relation.RowsFrom functions = functions(source.relation());
         boolean isTable =
                 source.relation() instanceof Relation.Named
+                        || source.relation() instanceof Relation.Versioned
                         || (source.relation() instanceof Relation.TableFunction call
                                 && call.name().equals("merge"));
         if (!isTable && (source.isFinal() || source.sample() != null)) {
@@ -268,17 +270,25 @@ final class FromBinder {
                                     QueryBinder.bind(derived.query(), binding, surroundings),
                                     qualifiers);
                     case Relation.TableFunction function -> function(function, reading, qualifiers);
+                    case Relation.VersionedCall past ->
+                            stored(
+                                    versioned(past),
+                                    new TableName(null, past.call().name(), position),
+                                    reading,
+                                    qualifiers);
                     case Relation.Named(TableName name) ->
                             named(
                                     name,
                                     reading,
                                     qualifiers.isEmpty() ? qualifiers(name) : qualifiers);
-                    case Relation.Versioned past ->
-                            stored(
-                                    versioned(past),
-                                    past.name(),
-                                    Reading.PLAIN,
-                                    qualifiers.isEmpty() ? qualifiers(past.name()) : qualifiers);
+                    case Relation.Versioned past -> {
+                        List<List<String>> own =
+                                qualifiers.isEmpty() ? qualifiers(past.name()) : qualifiers;
+                        yield filtered(
+                                stored(versioned(past), past.name(), reading, own),
+                                past.name(),
+                                own);
+                    }
                 };
         binding.count(rows.scope().entries().size(), position);
         ScopedPlan named =
@@ -407,7 +417,7 @@ final class FromBinder {
         return new ScopedPlan(new Plan.Filter(rows.plan(), Conjuncts.of(condition)), rows.scope());
     }
 
-    private Environment.Stored versioned(Relation.Versioned table) {
+    Environment.Stored versioned(Relation.Versioned table) {
         ExpressionBinder binder =
                 new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of());
         List<Literal> times =
@@ -424,6 +434,33 @@ final class FromBinder {
                                         place.name(),
                                         table.period(),
                                         times));
+    }
+
+    private Environment.Stored versioned(Relation.VersionedCall past) {
+        Literal given =
+                new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of())
+                        .constant(past.times().getFirst(), "FOR SYSTEM_TIME");
+        Table then =
+                tableFunction(past.call()) instanceof Environment.StoredTable(Table now, _)
+                        ? ErrorPositions.at(
+                                        past.position(),
+                                        () ->
+                                                Optional.ofNullable(
+                                                        now.asOf(
+                                                                binding.environment()
+                                                                        .moment(
+                                                                                past.period(),
+                                                                                given))))
+                                .orElse(null)
+                        : null;
+        if (then == null) {
+            throw past.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            past.call().name()
+                                    + "() keeps no history. Of the table functions, only iceberg() does.");
+        }
+        return new Environment.StoredTable(then);
     }
 
     /// All that a table shows, for an [Enclosure].

@@ -83,6 +83,10 @@ record AlterationBuilder(QueryBuilder queries, ExpressionBuilder expressions, Ta
                     new Alteration.ModifyQuery(queries.query(modify.query()));
             case SqlParser.ModifyRefreshContext modify ->
                     new Alteration.ModifyRefresh(DefinitionBuilder.refresh(modify.refresh()));
+            case SqlParser.SetRetentionContext set ->
+                    new Alteration.ModifySettings(List.of(Periods.retention(set.retention())));
+            case SqlParser.UnsetRetentionContext _ ->
+                    new Alteration.ResetSettings(List.of(TableSyntax.HISTORY_RETENTION));
             case SqlParser.ResetSettingsContext reset ->
                     new Alteration.ResetSettings(Lexemes.names(reset.identifier()));
             case SqlParser.AddConstraintContext add ->

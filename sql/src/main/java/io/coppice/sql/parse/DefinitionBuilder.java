@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
 
 /// Builds the statements of `DefinitionStatements.g4`.
@@ -31,6 +32,29 @@ record DefinitionBuilder(QueryBuilder queries) {
     private static final Pattern SETTLED =
             Pattern.compile(
                     "(DROP|CLEAR)( \\w+)+ CACHE|RELOAD (CONFIG|USERS|FUNCTIONS|EMBEDDED DICTIONARIES|ASYNCHRONOUS METRICS)|FLUSH ASYNC INSERT QUEUE|(FLUSH DISTRIBUTED|WAIT VIEW|START (TTL MERGES|FETCHES|DISTRIBUTED SENDS|REPLICATED SENDS|REPLICATION QUEUES))( .+)?");
+
+    private Statement cloneTable(SqlParser.CloneTableContext clone) {
+        TableName source = Lexemes.tableName(clone.source);
+        return new Statement.CloneTable(
+                StatementBuilder.named(clone.name, clone.TEMPORARY()),
+                clone.orReplace() != null || clone.REPLACE() != null,
+                clone.ifNotExists() != null,
+                source,
+                clone.period() == null
+                        ? null
+                        : Periods.versioned(source, clone.period(), queries.expressions()));
+    }
+
+    private static @Nullable String uuid(
+            SqlParser.@Nullable IdentifierContext word, TerminalNode value) {
+        if (word != null && !word.getText().equalsIgnoreCase("UUID")) {
+            throw Lexemes.position(word)
+                    .error(
+                            ErrorCode.SYNTAX_ERROR,
+                            "Expected UUID, and not " + word.getText() + ".");
+        }
+        return word == null ? null : Lexemes.text(value);
+    }
 
     Statement build(SqlParser.DefinitionStatementContext context) {
         return switch (context) {
@@ -46,6 +70,19 @@ record DefinitionBuilder(QueryBuilder queries) {
                             Lexemes.tableName(attach.tableName()),
                             false,
                             attach.ifNotExists() != null);
+            case SqlParser.CloneTableContext clone -> cloneTable(clone);
+            case SqlParser.UndropTableContext undrop ->
+                    new Statement.UndropTable(
+                            Lexemes.tableName(undrop.name),
+                            uuid(undrop.uuid, undrop.STRING()),
+                            undrop.target == null ? null : Lexemes.tableName(undrop.target));
+            case SqlParser.PurgeTableContext purge ->
+                    new Statement.PurgeTable(
+                            Lexemes.tableName(purge.tableName()), uuid(purge.uuid, purge.STRING()));
+            case SqlParser.DroppedDatabaseContext dropped ->
+                    dropped.PURGE_WORD() == null
+                            ? new Statement.UndropDatabase(Lexemes.name(dropped.identifier()))
+                            : new Statement.PurgeDatabase(Lexemes.name(dropped.identifier()));
             case SqlParser.CreateIndexContext create ->
                     new Statement.AlterTable(
                             Lexemes.tableName(create.tableName()),

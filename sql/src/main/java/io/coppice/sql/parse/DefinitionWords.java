@@ -19,6 +19,8 @@ final class DefinitionWords {
                     "REPLACE",
                     "ALTER",
                     "DROP",
+                    "UNDROP",
+                    "PURGE",
                     "RENAME",
                     "EXCHANGE",
                     "ATTACH",

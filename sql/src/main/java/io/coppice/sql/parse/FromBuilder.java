@@ -175,6 +175,19 @@ final class FromBuilder {
         boolean numbered = context.ORDINALITY() != null;
         if (context.tableCall() != null) {
             Relation.TableFunction call = call(context.tableCall());
+            if (context.period() != null) {
+                Relation.Versioned past =
+                        Periods.versioned(
+                                new TableName(null, call.name(), position),
+                                context.period(),
+                                queries.expressions());
+                if (!past.period().isMoment() || definitions != null) {
+                    throw position.error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "A table function is read at one time, and with its own columns. Write FOR SYSTEM_TIME AS OF, AT or BEFORE.");
+                }
+                return new Relation.VersionedCall(call, past.period(), past.times());
+            }
             return definitions == null && !numbered
                     ? call
                     : new Relation.RowsFrom(
@@ -210,16 +223,7 @@ final class FromBuilder {
     private Relation table(TableName name, SqlParser.@Nullable PeriodContext period) {
         return period == null
                 ? new Relation.Named(name)
-                : new Relation.Versioned(
-                        name,
-                        period.OF() != null
-                                ? Relation.Period.AS_OF
-                                : period.BETWEEN() != null
-                                        ? Relation.Period.BETWEEN
-                                        : period.TO() != null
-                                                ? Relation.Period.FROM_TO
-                                                : Relation.Period.ALL,
-                        period.value().stream().map(queries.expressions()::value).toList());
+                : Periods.versioned(name, period, queries.expressions());
     }
 
     Relation.TableFunction call(SqlParser.TableCallContext context) {

@@ -113,14 +113,16 @@ public final class StatementBuilder {
                                     .map(name -> named(name, drop.TEMPORARY()))
                                     .toList(),
                             drop.ifExists() != null,
-                            drop.TABLE() == null);
+                            drop.TABLE() == null,
+                            drop.SYNC() != null || drop.PURGE_WORD() != null);
             case SqlParser.DropDatabaseContext drop ->
                     new Statement.DropDatabase(
                             name(drop.identifier()),
                             drop.ifExists() != null,
                             standard
                                     && drop.DATABASE().getText().equalsIgnoreCase("SCHEMA")
-                                    && drop.CASCADE() == null);
+                                    && drop.CASCADE() == null,
+                            drop.SYNC() != null || drop.PURGE_WORD() != null);
             case SqlParser.CreateTypeContext create ->
                     new Statement.CreateType(
                             tableName(create.tableName()),
@@ -145,7 +147,9 @@ public final class StatementBuilder {
             case SqlParser.DropPlainIndexContext _ -> new Statement.DropPlainIndex();
             case SqlParser.TruncateDatabaseContext truncate ->
                     new Statement.TruncateDatabase(
-                            name(truncate.identifier()), truncate.ifExists() != null);
+                            name(truncate.identifier()),
+                            truncate.ifExists() != null,
+                            truncate.SYNC() != null);
             case SqlParser.TruncateTableContext truncate ->
                     new Statement.TruncateTable(
                             named(truncate.tableName(), truncate.TEMPORARY()),
@@ -339,8 +343,7 @@ public final class StatementBuilder {
                         Lexemes.position(select));
     }
 
-    private static TableName named(
-            SqlParser.TableNameContext written, @Nullable TerminalNode temporary) {
+    static TableName named(SqlParser.TableNameContext written, @Nullable TerminalNode temporary) {
         TableName name = tableName(written);
         if (temporary == null) {
             return name;

@@ -168,7 +168,14 @@ final class TableBuilder {
         } else if (clause.TTL() != null) {
             ttl = once(ttl, ttl(clause.expiry()), clause);
         } else if (clause.WITH() != null) {
-            properties.addAll(QueryBuilder.settings(clause.setting()));
+            QueryBuilder.settings(clause.setting())
+                    .forEach(each ->
+                            (each.name().equals(TableSyntax.HISTORY_RETENTION)
+                                            ? settings
+                                            : properties)
+                                    .add(each));
+        } else if (clause.retention() != null) {
+            settings.add(Periods.retention(clause.retention()));
         } else if (clause.ORDER() != null) {
             orderBy = once(orderBy, expressions.build(clause.expression()), clause);
         } else {

@@ -4,6 +4,7 @@ import io.coppice.core.bounds.Range;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.StreamSet;
 import io.coppice.core.vector.Vector;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,11 @@ public interface Table {
 
     /// About how many rows it has, for choosing the order of joins.
     long estimatedRows();
+
+    /// The table as it was at a time, if it knows that itself.
+    default @Nullable Table asOf(Instant time) {
+        return null;
+    }
 
     default Profile profile(int column) {
         return Profile.UNKNOWN;

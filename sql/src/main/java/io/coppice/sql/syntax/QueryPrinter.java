@@ -148,7 +148,9 @@ final class QueryPrinter {
                 switch (source.relation()) {
                     case Relation.Named named -> named.name().toString();
                     case Relation.Versioned versioned ->
-                            versioned.name() + " FOR SYSTEM_TIME " + period(versioned);
+                            versioned.name() + " " + period(versioned.period(), versioned.times());
+                    case Relation.VersionedCall past ->
+                            call(past.call()) + " " + period(past.period(), past.times());
                     case Relation.TableFunction function -> call(function);
                     case Relation.RowsFrom rows ->
                             "ROWS FROM ("
@@ -172,14 +174,15 @@ final class QueryPrinter {
                                 + source.sample().offset());
     }
 
-    private static String period(Relation.Versioned table) {
-        List<String> times =
-                table.times().stream().map(time -> "(" + SqlText.of(time) + ")").toList();
-        return switch (table.period()) {
-            case AS_OF -> "AS OF " + times.getFirst();
-            case BETWEEN -> "BETWEEN " + String.join(" AND ", times);
-            case FROM_TO -> "FROM " + String.join(" TO ", times);
-            case ALL -> "ALL";
+    private static String period(Relation.Period period, List<ExpressionSyntax> given) {
+        List<String> times = given.stream().map(time -> "(" + SqlText.of(time) + ")").toList();
+        return switch (period) {
+            case AS_OF -> "FOR SYSTEM_TIME AS OF " + times.getFirst();
+            case BETWEEN -> "FOR SYSTEM_TIME BETWEEN " + String.join(" AND ", times);
+            case FROM_TO -> "FOR SYSTEM_TIME FROM " + String.join(" TO ", times);
+            case ALL -> "FOR SYSTEM_TIME ALL";
+            case AT_OFFSET, AT_STATEMENT, BEFORE_TIMESTAMP, BEFORE_OFFSET, BEFORE_STATEMENT ->
+                    period.name().replace('_', '(') + " => " + times.getFirst() + ")";
         };
     }
 

@@ -24,15 +24,34 @@ public sealed interface Relation {
     }
 
     /// AS_OF has one time and ALL has none. BETWEEN includes its second time, and FROM_TO does not.
+    /// The others are Snowflake's, and have one argument. They come down to AS_OF.
     enum Period {
         AS_OF,
         BETWEEN,
         FROM_TO,
-        ALL
+        ALL,
+        AT_OFFSET,
+        AT_STATEMENT,
+        BEFORE_TIMESTAMP,
+        BEFORE_OFFSET,
+        BEFORE_STATEMENT;
+
+        public boolean isMoment() {
+            return this != BETWEEN && this != FROM_TO && this != ALL;
+        }
     }
 
     record TableFunction(String name, List<ExpressionSyntax> arguments, Position position)
             implements Relation {}
+
+    /// What a function gave at an earlier time: `iceberg(...) FOR SYSTEM_TIME AS OF ...`.
+    record VersionedCall(TableFunction call, Period period, List<ExpressionSyntax> times)
+            implements Relation {
+        @Override
+        public Position position() {
+            return call.position();
+        }
+    }
 
     record Derived(QuerySyntax query, Position position) implements Relation {}
 

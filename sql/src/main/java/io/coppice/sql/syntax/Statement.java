@@ -50,11 +50,38 @@ public sealed interface Statement {
             implements Statement {}
 
     /// DROP TABLE, which drops views too, or DROP VIEW.
-    record DropTable(List<TableName> names, boolean ifExists, boolean viewsOnly)
+    ///
+    /// @param purges whether it is for good, so that UNDROP cannot bring them back
+    record DropTable(List<TableName> names, boolean ifExists, boolean viewsOnly, boolean purges)
+            implements Statement {}
+
+    /// Brings back a dropped table.
+    ///
+    /// @param uuid chooses among those of this name; without it, the last that was dropped
+    record UndropTable(TableName name, @Nullable String uuid, @Nullable TableName as)
+            implements Statement {}
+
+    /// Without a UUID, it is for all dropped tables of this name.
+    record PurgeTable(TableName name, @Nullable String uuid) implements Statement {}
+
+    record UndropDatabase(String name) implements Statement {}
+
+    record PurgeDatabase(String name) implements Statement {}
+
+    /// `CREATE TABLE name CLONE source`.
+    ///
+    /// @param past the source at an earlier time, if that is what is cloned
+    record CloneTable(
+            TableName name,
+            boolean orReplace,
+            boolean ifNotExists,
+            TableName source,
+            Relation.@Nullable Versioned past)
             implements Statement {}
 
     /// PostgreSQL's DROP SCHEMA without CASCADE is `onlyEmpty`.
-    record DropDatabase(String name, boolean ifExists, boolean onlyEmpty) implements Statement {}
+    record DropDatabase(String name, boolean ifExists, boolean onlyEmpty, boolean purges)
+            implements Statement {}
 
     /// `CREATE TYPE name AS ENUM (labels)`.
     record CreateType(TableName name, List<String> labels) implements Statement {}
@@ -77,7 +104,7 @@ public sealed interface Statement {
 
     record TruncateTable(TableName name, boolean ifExists) implements Statement {}
 
-    record TruncateDatabase(String name, boolean ifExists) implements Statement {}
+    record TruncateDatabase(String name, boolean ifExists, boolean purges) implements Statement {}
 
     record RenameTable(List<Renaming> renamings) implements Statement {}
 

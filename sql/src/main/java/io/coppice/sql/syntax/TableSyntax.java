@@ -25,6 +25,9 @@ public record TableSyntax(
         List<Setting> settings,
         @Nullable String comment,
         Extras extras) {
+    /// The setting that says for how long a table keeps its history.
+    public static final String HISTORY_RETENTION = "history_retention";
+
     /// One without any [Extras].
     public TableSyntax(
             List<ColumnDefinition> columns,

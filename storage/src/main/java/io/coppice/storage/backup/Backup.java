@@ -7,6 +7,7 @@ import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.table.Journal;
 import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.Store;
+import io.coppice.storage.table.TableVersion;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -99,11 +100,7 @@ public final class Backup implements AutoCloseable {
     }
 
     private static List<DiskPart> files(Snapshot snapshot) {
-        return snapshot.tables().stream()
-                .flatMap(table -> table.parts().stream())
-                .filter(DiskPart.class::isInstance)
-                .map(DiskPart.class::cast)
-                .toList();
+        return snapshot.tables().stream().flatMap(TableVersion::allFiles).toList();
     }
 
     /// Whether it or one of its bases has the file with this digest.

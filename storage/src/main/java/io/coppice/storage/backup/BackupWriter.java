@@ -3,7 +3,6 @@ package io.coppice.storage.backup;
 import io.coppice.storage.file.WholeFiles;
 import io.coppice.storage.merge.Work;
 import io.coppice.storage.part.DiskPart;
-import io.coppice.storage.part.Part;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableVersion;
@@ -43,11 +42,7 @@ public final class BackupWriter {
         all.addAll(databases);
         all.forEach(name -> changes.add(new Change.CreateDatabase(name)));
         for (TableVersion table : tables) {
-            for (Part part : table.parts()) {
-                if (part instanceof DiskPart stored) {
-                    save(stored);
-                }
-            }
+            table.allFiles().forEach(this::save);
             changes.addAll(table.asChanges());
         }
         state.forEach((key, value) -> changes.add(new Change.SetState(key, value)));

@@ -2,21 +2,22 @@ package io.coppice.storage.backup;
 
 import static java.util.Objects.requireNonNull;
 
-import io.coppice.core.vector.Scratch;
-import io.coppice.core.vector.Vector;
 import io.coppice.storage.merge.Work;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.MemoryPart;
 import io.coppice.storage.part.Part;
-import io.coppice.storage.schema.Reducer;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Change;
+import io.coppice.storage.table.Past;
 import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.table.Transaction;
+import io.coppice.storage.transfer.Clones;
 import io.coppice.storage.transfer.Detached;
 import io.coppice.storage.upkeep.Moves;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /// Stages copies of a backup's tables. Indexes and projections are not copied: they follow from the
 /// parts, and are built again.
@@ -31,41 +32,70 @@ public record TableRestore(Work work, Backup backup, Moves moves) {
         transaction.stage(new Change.CreateTable(as));
         TableStates.of(backup.contents(), table.id(), as.id())
                 .forEach((key, value) -> transaction.stage(new Change.SetState(key, value)));
-        Reducer reducer = as.schema().reducer();
+        Past past = table.past();
+        Map<Long, Part> copies = new HashMap<>();
         for (Part part : table.parts()) {
             Part copy =
                     switch (part) {
-                        case DiskPart stored ->
-                                Detached.adopt(
-                                        work, as.id(), stored, path -> backup.fetch(stored, path));
+                        case DiskPart stored -> fetch(stored, as);
+                        case MemoryPart memtable when past != null -> appendWhole(memtable, as);
                         case MemoryPart memtable -> {
-                            int[] live = memtable.liveNumbers();
-                            transaction.appendRows(
-                                    as,
-                                    part.partition(),
-                                    memtable.rows(
-                                            live,
-                                            live.length,
-                                            as.schema().storedColumns(),
-                                            as.schema(),
-                                            Scratch.HEAP));
+                            Clones.appendLive(transaction, memtable, as);
                             yield memtable;
                         }
                     };
-            // One at a time, so that what was cold needs no room here.
-            moves.apply(TableVersion.of(as, List.of(copy)), Instant.now(), work.checkCancelled());
-            if (reducer != null && table.definition().isReplicated()) {
-                // Replicas count their inserts together, apart from any directory's ids.
-                Vector latest =
-                        requireNonNull(
-                                copy.statistics(reducer.sequence().id(), as.schema()).end(0, true));
-                transaction.store().skipIdsTo(latest.longs(Scratch.HEAP)[0] + 1);
+            copies.put(part.entry().id(), copy);
+            if (table.definition().isReplicated()) {
+                Clones.passSequence(transaction.store(), copy, as);
             }
+        }
+        if (past != null) {
+            table.allFiles()
+                    .filter(part -> !copies.containsKey(part.entry().id()))
+                    .forEach(part -> {
+                        DiskPart copy = fetch(part, as);
+                        copies.put(part.entry().id(), copy);
+                        transaction.remove(as.id(), copy);
+                    });
+            // Memtables keep their ids, which are below those of all copies.
+            transaction.stage(
+                    new Change.SetPast(
+                            as.id(),
+                            past.copied(
+                                    id -> copies.containsKey(id) ? copies.get(id).entry().id() : id,
+                                    part ->
+                                            (DiskPart)
+                                                    requireNonNull(
+                                                            copies.get(part.entry().id())))));
         }
         for (Change change : table.asChanges()) {
             if (change instanceof Change.RememberToken remember) {
                 transaction.stage(new Change.RememberToken(as.id(), remember.token()));
             }
         }
+    }
+
+    private DiskPart fetch(DiskPart stored, TableDefinition as) {
+        DiskPart copy = Detached.adopt(work, as.id(), stored, path -> backup.fetch(stored, path));
+        // One at a time, so that what was cold needs no room here.
+        moves.apply(TableVersion.of(as, List.of(copy)), Instant.now(), work.checkCancelled());
+        return copy;
+    }
+
+    /// Stages a memtable in which each row keeps its number, since the table's past goes by those.
+    private MemoryPart appendWhole(MemoryPart memtable, TableDefinition as) {
+        Transaction transaction = work.transaction();
+        long id = memtable.entry().id();
+        transaction.stage(
+                new Change.AppendRows(
+                        as.id(),
+                        id,
+                        memtable.partition(),
+                        memtable.schema().storedColumns(),
+                        memtable.allRows()));
+        transaction.stage(new Change.MarkRows(as.id(), id, memtable.marked()));
+        // After this, no other rows join it.
+        transaction.stage(new Change.AlterTable(as, as));
+        return memtable;
     }
 }

@@ -106,7 +106,7 @@ public final class Expiry {
         };
     }
 
-    private static Expression call(String name, Expression... arguments) {
+    public static Expression call(String name, Expression... arguments) {
         return FunctionRegistry.builtIn().call(name, List.of(arguments), UTC);
     }
 

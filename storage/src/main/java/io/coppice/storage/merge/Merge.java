@@ -1,5 +1,7 @@
 package io.coppice.storage.merge;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
@@ -24,6 +26,9 @@ import io.coppice.storage.schema.Reducer;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.spill.ExternalSort;
+import io.coppice.storage.table.Chain;
+import io.coppice.storage.table.Past;
+import io.coppice.storage.table.RowTimes;
 import io.coppice.storage.table.TableLock;
 import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.table.Transaction;
@@ -71,6 +76,9 @@ public final class Merge implements AutoCloseable {
     private @Nullable Origins origins;
     private List<DiskPart> outputs = List.of();
 
+    /// The table's, if the new parts are to hold the births of their rows.
+    private @Nullable Past past;
+
     /// @param inputs in order of arrival
     public Merge(Work work, TableVersion table, List<? extends Part> inputs) {
         this.work = work;
@@ -107,7 +115,8 @@ public final class Merge implements AutoCloseable {
 
     /// Returns the new parts.
     public List<DiskPart> run() {
-        TableSchema schema = target.schema();
+        past = carriedPast();
+        TableSchema schema = withBirths(target.schema());
         Reducer reducer = schema.reducer();
         List<SortOrder> orders = new ArrayList<>(schema.sortOrders());
         // The rows in flight have the sort keys, the sequence or the origin, and the stored
@@ -128,7 +137,7 @@ public final class Merge implements AutoCloseable {
         try (PartSequence sequence =
                 new PartSequence(
                         work.transaction(),
-                        target,
+                        target.withSchema(schema),
                         inputs.getFirst().partition(),
                         inputs,
                         inputs.stream().mapToLong(Part::liveRows).sum(),
@@ -187,7 +196,39 @@ public final class Merge implements AutoCloseable {
             }
             outputs = sequence.finish();
         }
+        // Where rows were replaced or expired, it is not known which.
+        if (past != null
+                && outputs.stream().mapToLong(Part::liveRows).sum()
+                        == inputs.stream().mapToLong(Part::liveRows).sum()) {
+            work.transaction().carry(table.id(), inputs, outputs);
+        }
         return outputs;
+    }
+
+    /// The table's past, provided that it knows all inputs, and that no row will change.
+    private @Nullable Past carriedPast() {
+        TableVersion committed = work.transaction().base().table(table.id());
+        Past known = committed == null ? null : committed.past();
+        Reducer reducer = table.schema().reducer();
+        return known != null
+                        && values.isEmpty()
+                        && target.schema().equals(table.schema())
+                        && (reducer == null || reducer.kind() == Reducer.Kind.REPLACING)
+                        && inputs.stream().allMatch(part -> known.births(part) != null)
+                ? known
+                : null;
+    }
+
+    private TableSchema withBirths(TableSchema schema) {
+        return past == null ? schema : RowTimes.extended(schema, List.of(RowTimes.BORN), Map.of());
+    }
+
+    /// The table that the inputs are read as.
+    private TableVersion source() {
+        return past == null
+                ? table
+                : TableVersion.of(
+                        table.definition().withSchema(withBirths(table.schema())), List.of());
     }
 
     /// Whether the inputs are in order already, and few enough to hold a granule of each.
@@ -213,10 +254,30 @@ public final class Merge implements AutoCloseable {
         return bytes / part.granules();
     }
 
-    private static List<Expression> forInput(int input, List<Expression> layout) {
+    private List<Expression> forInput(int input, List<Expression> layout) {
+        Chain<Past.Birth> births =
+                past != null && inputs.get(input) instanceof DiskPart file
+                        ? past.births(file)
+                        : null;
+        Expression born =
+                births == null || births.last().equals(Past.Birth.STORED)
+                        ? RowTimes.BORN
+                        : Literal.of(RowTimes.TYPE, births.last().time());
         return layout.stream()
-                .map(value -> value.equals(INPUT) ? Literal.of(DataType.INT64, input) : value)
+                .map(value ->
+                        value.equals(INPUT)
+                                ? Literal.of(DataType.INT64, input)
+                                : value.equals(RowTimes.BORN) ? born : value)
                 .toList();
+    }
+
+    private Part readable(Part input) {
+        if (past == null || !(input instanceof MemoryPart memtable)) {
+            return input;
+        }
+        long[] born = RowTimes.born(memtable, requireNonNull(past.births(memtable)));
+        return RowTimes.timed(memtable, withBirths(table.schema()), Map.of(RowTimes.BORN, born))
+                .withMarks(memtable.marked(), memtable.touched());
     }
 
     private static List<Column> columnsOf(List<Expression> values) {
@@ -227,7 +288,7 @@ public final class Merge implements AutoCloseable {
             int input, List<Expression> layout) {
         List<Expression> own = forInput(input, layout);
         return Runs.granules(
-                table, (DiskPart) inputs.get(input), own, columnsOf(own), work.checkCancelled());
+                source(), (DiskPart) inputs.get(input), own, columnsOf(own), work.checkCancelled());
     }
 
     /// Where no row is dropped or combined, the writer's threads put the rows in order.
@@ -259,22 +320,27 @@ public final class Merge implements AutoCloseable {
     }
 
     private SortedMerge.Run rows(int input, List<Expression> layout) {
-        Part part = inputs.get(input);
+        Part part = readable(inputs.get(input));
         List<Expression> own = forInput(input, layout);
         List<Column> columns = columnsOf(own);
         boolean plain =
                 !columns.contains(TableSchema.PART) && !columns.contains(TableSchema.PART_OFFSET);
         return Runs.computed(
                 part instanceof MemoryPart memtable && plain
-                        ? Runs.unsorted(table, memtable, columns)
-                        : Runs.of(table, part, columns, List.of(), work.checkCancelled()),
+                        ? Runs.unsorted(source(), memtable, columns)
+                        : Runs.of(source(), part, columns, List.of(), work.checkCancelled()),
                 own,
                 columns);
     }
 
     private Consumer<Batch> writing(
             PartSequence sequence, int keyCount, int extraCount, List<Column> columns) {
-        Expression expired = Expiry.condition(target.schema(), Instant.now());
+        // In the background, a table with history leaves expired rows to be marked, which keeps
+        // less.
+        Expression expired =
+                past != null && origins != null
+                        ? null
+                        : Expiry.condition(target.schema(), Instant.now());
         Evaluator expiring = expired == null ? null : new Evaluator(List.of(expired), columns);
         return batch -> {
             work.checkCancelled().run();

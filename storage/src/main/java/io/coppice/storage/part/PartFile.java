@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /// An open part file. Many threads may read it at once.
 public final class PartFile {
+    private static final int RESERVED_IDS = 5;
+
     private final SectionReader file;
     private final PartFooter footer;
     private final @Nullable PartStream[] streams;
@@ -44,10 +46,13 @@ public final class PartFile {
         footer = PartFooter.read(file);
         streams =
                 new PartStream
-                        [footer.streams().stream().mapToInt(PartFooter.Stream::id).max().orElse(-1)
+                        [footer.streams().stream()
+                                        .mapToInt(each -> slot(each.id()))
+                                        .max()
+                                        .orElse(-1)
                                 + 1];
         for (PartFooter.Stream entry : footer.streams()) {
-            streams[entry.id()] = new PartStream(file, entry, footer.granules());
+            streams[slot(entry.id())] = new PartStream(file, entry, footer.granules());
         }
         BoundedCache cache = file.metadataCache();
         schema =
@@ -267,7 +272,12 @@ public final class PartFile {
 
     /// The column or index with this id, unless the part is older than it.
     public @Nullable PartStream findStream(int id) {
-        return id < streams.length ? streams[id] : null;
+        return slot(id) < streams.length ? streams[slot(id)] : null;
+    }
+
+    /// The highest ids are those of a history's times, and come first.
+    private static int slot(int id) {
+        return id > Integer.MAX_VALUE - RESERVED_IDS ? Integer.MAX_VALUE - id : id + RESERVED_IDS;
     }
 
     public PartStream column(int id) {

@@ -34,9 +34,10 @@ import org.jspecify.annotations.Nullable;
 record PartCopies(Disk disk, Path folder, List<Finding> findings) {
     /// A copy of a file that passes all its checks, with its marks; otherwise null.
     @Nullable DiskPart whole(DiskPart part) {
-        if (!part.check(() -> {}).isEmpty()) {
-            return null;
-        }
+        return part.check(() -> {}).isEmpty() ? copied(part) : null;
+    }
+
+    DiskPart copied(DiskPart part) {
         Path path = folder.resolve(part.entry().fileName());
         if (part.far() == null) {
             new Folders(disk).copy(part.path(), path, () -> {});

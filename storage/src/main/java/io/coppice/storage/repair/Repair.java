@@ -56,13 +56,21 @@ public final class Repair {
         PartCopies copies = new PartCopies(disk, Journal.partsDirectory(target), findings);
         folders.create(copies.folder());
         List<Change> changes = new ArrayList<>();
+        LostAndFound lostAndFound = new LostAndFound(replay, catalog, copies);
+        PastRepair tables = new PastRepair(replay, copies, lostAndFound);
+        // Dropped tables come first, while their names are free.
+        for (TableHistory table : replay.dropped.values()) {
+            if (table.definition != null) {
+                String database = table.definition.database();
+                changes.add(new Change.CreateDatabase(database));
+                changes.addAll(tables.run(table));
+                changes.add(requireNonNull(replay.drops.get(table.id)));
+                changes.add(new Change.DropEmptyDatabase(database));
+            }
+        }
         replay.databases.forEach(name -> changes.add(new Change.CreateDatabase(name)));
         replay.state.forEach((key, value) -> changes.add(new Change.SetState(key, value)));
-        LostAndFound lostAndFound = new LostAndFound(replay, catalog, copies);
-        replay.tables
-                .values()
-                .forEach(table ->
-                        changes.addAll(new TableRepair(table, copies, lostAndFound).run()));
+        replay.tables.values().forEach(table -> changes.addAll(tables.run(table)));
         changes.addAll(lostAndFound.changes());
         folders.sync(copies.folder());
         contents = withUniqueKeys(Snapshot.EMPTY.with(changes));
@@ -100,9 +108,7 @@ public final class Repair {
     }
 
     private static void closeFiles(TableVersion table) {
-        table.parts().stream()
-                .filter(DiskPart.class::isInstance)
-                .forEach(part -> ((DiskPart) part).close());
+        table.allFiles().forEach(DiskPart::close);
     }
 
     /// What the new directory is to hold.
@@ -125,7 +131,7 @@ public final class Repair {
             journal.nextId().set(replay.nextId);
             journal.rewrite(contents.with(amendments).asChanges());
         } finally {
-            contents.tables().forEach(Repair::closeFiles);
+            contents.keptTables().forEach(Repair::closeFiles);
         }
     }
 }

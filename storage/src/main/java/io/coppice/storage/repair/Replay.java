@@ -13,6 +13,8 @@ import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.InsertTokens;
 import io.coppice.storage.table.Journal;
+import io.coppice.storage.table.Past;
+import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.Store;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -20,6 +22,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -27,6 +30,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -42,6 +46,12 @@ final class Replay {
     final Set<String> databases = new TreeSet<>();
     final Map<Long, TableHistory> tables = new TreeMap<>();
     final Map<String, String> state = new TreeMap<>();
+    final Map<Long, TableHistory> dropped = new TreeMap<>();
+    final Map<Long, Change.SetAside> drops = new HashMap<>();
+
+    /// What the log holds, unless a commit is lost or unsure.
+    @Nullable Snapshot exact = Snapshot.EMPTY;
+
     long nextId = 1;
     boolean hasGap;
 
@@ -76,6 +86,10 @@ final class Replay {
             switch (event) {
                 case Timeline.Commit commit -> {
                     apply(commit.entry());
+                    exact =
+                            exact != null && commit.isSure()
+                                    ? exact.with(commit.entry().changes())
+                                    : null;
                     if (!commit.isSure()) {
                         commit.entry().changes().stream()
                                 .flatMapToLong(change -> change.table().stream())
@@ -94,6 +108,7 @@ final class Replay {
     private void pass(Timeline.Gap gap) {
         lacksStart |= databases.isEmpty();
         hasGap = true;
+        exact = null;
         endOfGaps = Long.MAX_VALUE;
         databases.add(Store.DEFAULT_DATABASE);
         for (Change guess : gap.guesses()) {
@@ -109,7 +124,8 @@ final class Replay {
                 guessedTables.put(part.entry().id(), tableId);
             }
         }
-        for (TableHistory table : tables.values()) {
+        for (TableHistory table :
+                Stream.concat(tables.values().stream(), dropped.values().stream()).toList()) {
             table.inDoubt = true;
             table.memtables.values().forEach(Memtable::noteGap);
         }
@@ -145,7 +161,22 @@ final class Replay {
                 define(definition);
             }
             case Change.AlterTable alter -> define(alter.after());
-            case Change.DropTable(long tableId) -> tables.remove(tableId);
+            case Change.DropTable(long tableId) -> {
+                tables.remove(tableId);
+                dropped.remove(tableId);
+            }
+            case Change.Purge(long tableId) -> dropped.remove(tableId);
+            case Change.SetAside aside -> {
+                dropped.put(aside.tableId(), table(aside.tableId()));
+                tables.remove(aside.tableId());
+                drops.put(aside.tableId(), aside);
+            }
+            case Change.Undrop(TableDefinition definition) -> undrop(definition);
+            case Change.Archive archive ->
+                    table(archive.tableId()).files.keySet().removeAll(archive.written());
+            case Change.SetPast(long _, Past past) ->
+                    past.files().forEach(part -> strays.remove(part.entry().id()));
+            case Change.Stamp _, Change.ForgetPast _ -> {}
             case Change.TruncateTable(long tableId) -> table(tableId).truncate();
             case Change.AddPart(long tableId, DiskPart part) -> {
                 strays.remove(part.entry().id());
@@ -185,12 +216,23 @@ final class Replay {
         }
     }
 
+    private void undrop(TableDefinition definition) {
+        TableHistory back = dropped.remove(definition.id());
+        if (back != null) {
+            tables.put(back.id, back);
+        }
+        define(definition);
+    }
+
     /// One that a lost commit created is known from the first that names it.
     private TableHistory table(long id) {
         return tables.computeIfAbsent(
                 id,
                 _ -> {
-                    TableHistory table = new TableHistory(id);
+                    // A lost commit may also have brought back one that was dropped.
+                    TableHistory table =
+                            Objects.requireNonNullElseGet(
+                                    dropped.remove(id), () -> new TableHistory(id));
                     table.inDoubt = hasGap;
                     return table;
                 });

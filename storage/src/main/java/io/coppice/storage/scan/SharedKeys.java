@@ -7,6 +7,7 @@ import io.coppice.core.vector.Vector;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.Part;
 import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.table.RowTimes;
 import io.coppice.storage.table.TableVersion;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -55,7 +56,7 @@ public record SharedKeys(TableVersion alone, List<TableVersion> groups) {
 
     public static SharedKeys of(TableVersion table) {
         List<TableSchema.SortKey> keys = table.schema().sortKeys();
-        if (table.parts().size() == 1 && table.parts().getFirst() instanceof DiskPart) {
+        if (table.parts().size() == 1 && isReduced(table.parts().getFirst())) {
             return new SharedKeys(table, List.of());
         }
         if (keys.isEmpty() || table.parts().isEmpty()) {
@@ -95,6 +96,11 @@ public record SharedKeys(TableVersion alone, List<TableVersion> groups) {
             }
         }
         return new SharedKeys(narrowed(table, alone), groups);
+    }
+
+    /// A memtable holds the rows of several inserts, and an archive those of several parts.
+    private static boolean isReduced(Part part) {
+        return part instanceof DiskPart && !RowTimes.isArchive(part);
     }
 
     private static Stream<TableZone> granules(TableZone zone) {
@@ -147,7 +153,7 @@ public record SharedKeys(TableVersion alone, List<TableVersion> groups) {
 
         /// The rows of a memtable may repeat keys among themselves.
         boolean isAlone(List<Span> spans) {
-            return table.parts().get(spans.getFirst().part) instanceof DiskPart
+            return isReduced(table.parts().get(spans.getFirst().part))
                     && spans.stream().allMatch(span -> span.part == spans.getFirst().part);
         }
 

@@ -1,5 +1,6 @@
 package io.coppice.storage.schema;
 
+import java.time.Duration;
 import java.util.Map;
 
 /// A table or a view, under its name.
@@ -8,8 +9,11 @@ import java.util.Map;
 /// @param properties what the layers above keep about it, which storage does not look into
 public record TableDefinition(
         long id, String database, String name, TableSchema schema, Map<String, String> properties) {
-    /// The one property that storage does look at. It stays for the table's life.
+    /// One of two properties that storage does look at. It stays for the table's life.
     public static final String REPLICATED = "replicated";
+
+    /// The other: for how many seconds the table keeps its history.
+    public static final String RETENTION = "retention";
 
     public TableDefinition {
         properties = Map.copyOf(properties);
@@ -35,6 +39,12 @@ public record TableDefinition(
 
     public TableDefinition named(String itsDatabase, String changed) {
         return new TableDefinition(id, itsDatabase, changed, schema, properties);
+    }
+
+    /// Zero if it keeps no history.
+    public Duration retention() {
+        String seconds = properties.get(RETENTION);
+        return seconds == null ? Duration.ZERO : Duration.ofSeconds(Long.parseLong(seconds));
     }
 
     public String qualifiedName() {

@@ -204,6 +204,11 @@ public record TableSchema(
                 draft.clustering = new Clustering(old.targetRows(), old.suspended(), curve));
     }
 
+    /// This schema, in which no id below `id` is given out any more.
+    public TableSchema withNextId(int id) {
+        return edited(draft -> draft.nextId = Math.max(nextId, id));
+    }
+
     public TableSchema withUniqueKey(List<Column> key) {
         return edited(draft -> draft.uniqueKey = key);
     }

@@ -9,7 +9,9 @@ import io.coppice.storage.schema.Curve;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -30,6 +32,13 @@ public sealed interface Change {
             case RememberToken remember -> OptionalLong.of(remember.tableId);
             case ForgetTokens forget -> OptionalLong.of(forget.tableId);
             case SetCurve set -> OptionalLong.of(set.tableId);
+            case Purge purge -> OptionalLong.of(purge.tableId);
+            case SetAside aside -> OptionalLong.of(aside.tableId);
+            case Undrop undrop -> OptionalLong.of(undrop.definition.id());
+            case Stamp stamp -> OptionalLong.of(stamp.tableId);
+            case Archive archive -> OptionalLong.of(archive.tableId);
+            case ForgetPast forget -> OptionalLong.of(forget.tableId);
+            case SetPast set -> OptionalLong.of(set.tableId);
             case CreateDatabase _, DropDatabase _, DropEmptyDatabase _, CreateTable _, SetState _ ->
                     OptionalLong.empty();
         };
@@ -48,7 +57,43 @@ public sealed interface Change {
     /// Renames a table or changes its definition, provided that it is still `before`.
     record AlterTable(@Nullable TableDefinition before, TableDefinition after) implements Change {}
 
+    /// Drops a table for good.
     record DropTable(long tableId) implements Change {}
+
+    /// Drops a table, but keeps it as [Dropped].
+    record SetAside(long tableId, long time, long until, boolean withDatabase) implements Change {}
+
+    /// Ends a table that was set aside. It fails if the table has been brought back.
+    record Purge(long tableId) implements Change {}
+
+    /// Brings back a table that was set aside.
+    record Undrop(TableDefinition definition) implements Change {}
+
+    /// Ends a commit's changes of a table that keeps its [Past]. The commit adds this itself.
+    ///
+    /// @param statements the ids of those that made it
+    /// @param carried by part, the rows that only moved
+    /// @param merged the parts that they moved to, which hold their births
+    record Stamp(
+            long tableId,
+            long time,
+            List<String> statements,
+            Map<Long, RoaringBitmap> carried,
+            Set<Long> merged)
+            implements Change {}
+
+    /// Makes archives of some parts that the same commit has added.
+    ///
+    /// @param era its start
+    /// @param replaced the archives that they stand for, and the parts whose endings up to `upTo`
+    record Archive(long tableId, long era, long upTo, Set<Long> replaced, Set<Long> written)
+            implements Change {}
+
+    /// Gives up a table's history before a time.
+    record ForgetPast(long tableId, long horizon) implements Change {}
+
+    /// Gives a table the past that goes with the parts that it has by then.
+    record SetPast(long tableId, Past past) implements Change {}
 
     /// Removes whichever parts the table has by then.
     record TruncateTable(long tableId) implements Change {}

@@ -26,6 +26,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -57,6 +58,13 @@ final class ChangeCodec {
     // this tag.
     private static final int CREATE_REPLICATED_TABLE = 16;
 
+    private static final int SET_ASIDE = 17;
+    private static final int UNDROP = 18;
+    private static final int STAMP = 19;
+    private static final int ARCHIVE = 20;
+    private static final int FORGET_PAST = 21;
+    private static final int SET_PAST = 22;
+
     private ChangeCodec() {}
 
     static void write(Change change, ByteSink sink) {
@@ -81,8 +89,7 @@ final class ChangeCodec {
                     tagged(TRUNCATE_TABLE, sink).writeCount(tableId);
             case Change.AddPart(long tableId, DiskPart part) -> {
                 tagged(ADD_PART, sink).writeCount(tableId);
-                part.entry().write(sink);
-                sink.writeOptional(part.summaryBytes(), sink::writeBytes);
+                writeFile(part, sink);
             }
             case Change.AppendRows append -> writeRows(append, tagged(APPEND_ROWS, sink));
             case Change.RemoveRows remove -> {
@@ -109,6 +116,37 @@ final class ChangeCodec {
                 sink.writeList(axes, axis -> ExpressionCodec.write(axis, sink));
                 SchemaCodec.writeCurve(curve, sink);
             }
+            case Change.Purge(long tableId) -> tagged(DROP_TABLE, sink).writeCount(tableId);
+            case Change.SetAside aside -> {
+                tagged(SET_ASIDE, sink).writeCount(aside.tableId());
+                sink.writeNumber(aside.time());
+                sink.writeNumber(aside.until());
+                sink.writeByte(aside.withDatabase() ? 1 : 0);
+            }
+            case Change.Undrop(TableDefinition definition) ->
+                    writeDefinition(definition, tagged(UNDROP, sink));
+            case Change.Stamp stamp -> {
+                tagged(STAMP, sink).writeCount(stamp.tableId());
+                sink.writeNumber(stamp.time());
+                sink.writeList(stamp.statements(), sink::writeString);
+                PastCodec.writeMap(stamp.carried(), rows -> Marks.write(rows, sink), sink);
+                sink.writeList(stamp.merged(), sink::writeCount);
+            }
+            case Change.Archive archive -> {
+                tagged(ARCHIVE, sink).writeCount(archive.tableId());
+                sink.writeNumber(archive.era());
+                sink.writeNumber(archive.upTo());
+                sink.writeList(archive.replaced(), sink::writeCount);
+                sink.writeList(archive.written(), sink::writeCount);
+            }
+            case Change.ForgetPast(long tableId, long horizon) -> {
+                tagged(FORGET_PAST, sink).writeCount(tableId);
+                sink.writeNumber(horizon);
+            }
+            case Change.SetPast(long tableId, Past past) -> {
+                tagged(SET_PAST, sink).writeCount(tableId);
+                PastCodec.write(past, sink);
+            }
             case Change.SetState set -> {
                 tagged(SET_STATE, sink).writeString(set.key());
                 sink.writeOptional(set.value(), sink::writeString);
@@ -133,17 +171,31 @@ final class ChangeCodec {
             case ALTER_TABLE -> new Change.AlterTable(null, readDefinition(source));
             case DROP_TABLE -> new Change.DropTable(source.readCount());
             case TRUNCATE_TABLE -> new Change.TruncateTable(source.readCount());
-            case ADD_PART -> {
-                long tableId = source.readCount();
-                PartEntry entry = PartEntry.read(source);
-                yield new Change.AddPart(
-                        tableId,
-                        new DiskPart(
-                                entry,
-                                disk,
-                                parts.resolve(entry.fileName()),
-                                source.readOptional(source::readBytes)));
-            }
+            case ADD_PART -> new Change.AddPart(source.readCount(), readFile(source, disk, parts));
+            case SET_ASIDE ->
+                    new Change.SetAside(
+                            source.readCount(),
+                            source.readNumber(),
+                            source.readNumber(),
+                            source.readByte() == 1);
+            case UNDROP -> new Change.Undrop(readDefinition(source));
+            case STAMP ->
+                    new Change.Stamp(
+                            source.readCount(),
+                            source.readNumber(),
+                            source.readList(source::readString),
+                            PastCodec.readMap(source, () -> Marks.read(source)),
+                            Set.copyOf(source.readList(source::readCount)));
+            case ARCHIVE ->
+                    new Change.Archive(
+                            source.readCount(),
+                            source.readNumber(),
+                            source.readNumber(),
+                            Set.copyOf(source.readList(source::readCount)),
+                            Set.copyOf(source.readList(source::readCount)));
+            case FORGET_PAST -> new Change.ForgetPast(source.readCount(), source.readNumber());
+            case SET_PAST ->
+                    new Change.SetPast(source.readCount(), PastCodec.read(source, disk, parts));
             case APPEND_ROWS -> readRows(source);
             case REMOVE_ROWS ->
                     new Change.RemoveRows(
@@ -221,7 +273,21 @@ final class ChangeCodec {
         return sink;
     }
 
-    private static void writeDefinition(TableDefinition definition, ByteSink sink) {
+    static void writeFile(DiskPart part, ByteSink sink) {
+        part.entry().write(sink);
+        sink.writeOptional(part.summaryBytes(), sink::writeBytes);
+    }
+
+    static DiskPart readFile(ByteSource source, Disk disk, Path parts) {
+        PartEntry entry = PartEntry.read(source);
+        return new DiskPart(
+                entry,
+                disk,
+                parts.resolve(entry.fileName()),
+                source.readOptional(source::readBytes));
+    }
+
+    static void writeDefinition(TableDefinition definition, ByteSink sink) {
         sink.writeCount(definition.id());
         sink.writeString(definition.database());
         sink.writeString(definition.name());
@@ -234,7 +300,7 @@ final class ChangeCodec {
                 });
     }
 
-    private static TableDefinition readDefinition(ByteSource source) {
+    static TableDefinition readDefinition(ByteSource source) {
         return new TableDefinition(
                 source.readCount(),
                 source.readString(),
@@ -244,7 +310,7 @@ final class ChangeCodec {
                         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
-    private static void writeRows(Change.AppendRows append, ByteSink sink) {
+    static void writeRows(Change.AppendRows append, ByteSink sink) {
         sink.writeCount(append.tableId());
         sink.writeCount(append.partId());
         append.partition().write(sink);
@@ -258,7 +324,7 @@ final class ChangeCodec {
         }
     }
 
-    private static Change readRows(ByteSource source) {
+    static Change.AppendRows readRows(ByteSource source) {
         long tableId = source.readCount();
         long partId = source.readCount();
         Partition partition = Partition.read(source);

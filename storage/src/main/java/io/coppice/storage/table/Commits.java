@@ -3,10 +3,12 @@ package io.coppice.storage.table;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.storage.part.DiskPart;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /// Puts commits in order, and makes all that are waiting durable with one sync.
@@ -26,6 +28,9 @@ final class Commits {
     private boolean writing;
     private boolean closed;
     private volatile boolean diskFull;
+
+    /// No later commit has a time up to this one.
+    private long lastTime;
 
     /// A snapshot with all commits that have their place.
     ///
@@ -61,7 +66,11 @@ final class Commits {
     /// Gives a commit its place, or refuses it.
     ///
     /// @param seen the group whose changes it has read, and rests on
-    Group order(List<Change> changes, List<DiskPart> added, @Nullable Group seen) {
+    Group order(
+            List<Change> changes,
+            List<DiskPart> added,
+            @Nullable Group seen,
+            Authorship authorship) {
         if (diskFull) {
             // Refused here, it cannot take down a DROP that would share its record.
             journal.checkRoom(changes);
@@ -74,10 +83,16 @@ final class Commits {
             check(seen);
             SnapshotEditor editor = new SnapshotEditor(head.snapshot);
             List<Change> placed = new ArrayList<>(changes.size());
+            long time = Math.max(lastTime + 1, RowTimes.of(Instant.now()));
             for (Change change : changes) {
+                if (change instanceof Change.SetAside aside) {
+                    stamp(editor, id -> id == aside.tableId(), time, authorship, placed);
+                }
                 placed.add(editor.place(change, journal.nextId()::getAndIncrement));
                 editor.apply(placed.getLast());
             }
+            stamp(editor, _ -> true, time, authorship, placed);
+            lastTime = time;
             head = new Head(editor.build(), gathering);
             gathering.changes.addAll(placed);
             gathering.added.addAll(added);
@@ -86,6 +101,42 @@ final class Commits {
         } finally {
             guard.unlock();
         }
+    }
+
+    private static void stamp(
+            SnapshotEditor editor,
+            LongPredicate chosen,
+            long time,
+            Authorship authorship,
+            List<Change> placed) {
+        for (TableVersion table : editor.unstamped()) {
+            if (chosen.test(table.id())) {
+                // The clock may have been put back since the last start.
+                Past past = table.past();
+                placed.add(
+                        authorship.stamp(
+                                table, past == null ? time : Math.max(time, past.latest() + 1)));
+                editor.apply(placed.getLast());
+            }
+        }
+    }
+
+    /// A durable snapshot with all commits so far, and a time that no later commit will have.
+    Transaction.Present present() {
+        Head latest;
+        long time;
+        guard.lock();
+        try {
+            lastTime = Math.max(lastTime, RowTimes.of(Instant.now()));
+            time = lastTime;
+            latest = head;
+        } finally {
+            guard.unlock();
+        }
+        if (latest.group != null) {
+            await(latest.group);
+        }
+        return new Transaction.Present(latest.snapshot, time);
     }
 
     /// Rewrites the log as one record, which leaves no trace of inline rows that have gone to

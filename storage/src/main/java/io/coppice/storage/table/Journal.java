@@ -67,6 +67,7 @@ public final class Journal implements AutoCloseable {
             sequence = entry.sequence;
             nextId.set(entry.nextId);
             entry.changes.forEach(editor::apply);
+            editor.removed().clear();
         });
         return editor.build();
     }
@@ -114,6 +115,10 @@ public final class Journal implements AutoCloseable {
                             spared,
                             switch (change) {
                                 case Change.DropTable _,
+                                        Change.SetAside _,
+                                        Change.Purge _,
+                                        Change.Stamp _,
+                                        Change.ForgetPast _,
                                         Change.DropDatabase _,
                                         Change.DropEmptyDatabase _,
                                         Change.TruncateTable _,
@@ -124,12 +129,15 @@ public final class Journal implements AutoCloseable {
                                 case Change.MarkRows _,
                                         Change.SetState _,
                                         Change.CreateDatabase _,
+                                        Change.Undrop _,
                                         Change.AlterTable _ ->
                                         CommitLog.RESERVE_BYTES / 4;
                                 case Change.CreateTable _,
                                         Change.AddPart _,
                                         Change.AppendRows _,
                                         Change.RememberToken _,
+                                        Change.Archive _,
+                                        Change.SetPast _,
                                         Change.SetCurve _ ->
                                         CommitLog.RESERVE_BYTES;
                             });

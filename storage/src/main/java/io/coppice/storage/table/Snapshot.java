@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -14,18 +15,22 @@ import org.jspecify.annotations.Nullable;
 
 /// Everything in a data directory at one moment. It never changes.
 public final class Snapshot {
-    public static final Snapshot EMPTY = new Snapshot(new TreeMap<>(), Map.of(), new TreeMap<>());
+    public static final Snapshot EMPTY =
+            new Snapshot(new TreeMap<>(), Map.of(), Map.of(), new TreeMap<>());
 
     // Each database's tables, from name to id.
     final NavigableMap<String, NavigableMap<String, Long>> names;
     final Map<Long, TableVersion> tables;
+    final Map<Long, Dropped> dropped;
 
     final NavigableMap<String, String> state;
 
     Snapshot(
             NavigableMap<String, NavigableMap<String, Long>> names,
             Map<Long, TableVersion> tables,
+            Map<Long, Dropped> dropped,
             NavigableMap<String, String> state) {
+        this.dropped = dropped;
         this.state = state;
         this.names = names;
         this.tables = tables;
@@ -63,6 +68,22 @@ public final class Snapshot {
         return tables.get(id);
     }
 
+    /// The tables that are set aside, from the one that was dropped first.
+    public List<Dropped> dropped() {
+        return dropped.values().stream()
+                .sorted(
+                        Comparator.comparingLong(Dropped::time)
+                                .thenComparingLong(each -> each.table().id()))
+                .toList();
+    }
+
+    /// The tables that hold files: those that exist, and those that are set aside.
+    public List<TableVersion> keptTables() {
+        List<TableVersion> all = new ArrayList<>(tables.values());
+        dropped.values().forEach(each -> all.add(each.table()));
+        return all;
+    }
+
     /// What [Change.SetState] has stored, by key.
     public NavigableMap<String, String> state() {
         return Collections.unmodifiableNavigableMap(state);
@@ -85,6 +106,16 @@ public final class Snapshot {
     /// The changes that make this snapshot from nothing.
     public List<Change> asChanges() {
         List<Change> changes = new ArrayList<>();
+        // These come first, while their names are free.
+        for (Dropped each : dropped()) {
+            String database = each.table().definition().database();
+            changes.add(new Change.CreateDatabase(database));
+            changes.addAll(each.table().asChanges());
+            changes.add(
+                    new Change.SetAside(
+                            each.table().id(), each.time(), each.until(), each.withDatabase()));
+            changes.add(new Change.DropEmptyDatabase(database));
+        }
         names.keySet().forEach(database -> changes.add(new Change.CreateDatabase(database)));
         tables().forEach(table -> changes.addAll(table.asChanges()));
         state.forEach((key, value) -> changes.add(new Change.SetState(key, value)));

@@ -15,12 +15,16 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /// Applies changes to a copy of a snapshot, and refuses those that no longer fit it.
 final class SnapshotEditor {
     private final NavigableMap<String, NavigableMap<String, Long>> names;
     private final Map<Long, TableVersion> tables;
+    private Map<Long, Dropped> dropped;
+    private boolean ownsDropped;
     private NavigableMap<String, String> state;
     private boolean ownsState;
     private final Set<String> copiedDatabases = new HashSet<>();
@@ -31,6 +35,7 @@ final class SnapshotEditor {
         names = new TreeMap<>(base.names);
         tables = new HashMap<>(base.tables);
         state = base.state;
+        dropped = base.dropped;
     }
 
     /// The files that the changes so far took out.
@@ -40,7 +45,7 @@ final class SnapshotEditor {
 
     Snapshot build() {
         drafts.forEach((id, draft) -> tables.put(id, draft.build()));
-        return new Snapshot(names, tables, state);
+        return new Snapshot(names, tables, dropped, state);
     }
 
     /// The change as it is to be logged. A transaction's inline rows join their partition's open
@@ -57,6 +62,17 @@ final class SnapshotEditor {
                         : draft.hasMemtable(append.partId()) ? newIds.getAsLong() : append.partId();
         return new Change.AppendRows(
                 append.tableId(), id, append.partition(), append.columns(), append.rows());
+    }
+
+    /// The tables that have changed since their last [Change.Stamp], and need one.
+    List<TableVersion> unstamped() {
+        List<TableVersion> changed = new ArrayList<>(0);
+        for (TableDraft draft : drafts.values()) {
+            if (draft.base.past() != null || !draft.definition.retention().isZero()) {
+                changed.add(draft.build());
+            }
+        }
+        return changed;
     }
 
     void apply(Change change) {
@@ -94,7 +110,57 @@ final class SnapshotEditor {
                 claimName(after);
                 draft.redefine(after);
             }
+            // The log has one tag for both.
+            case Change.DropTable(long tableId) when dropped.containsKey(tableId) ->
+                    apply(new Change.Purge(tableId));
+            case Change.Purge(long tableId) ->
+                    takeDropped(tableId).allFiles().forEach(removed::add);
             case Change.DropTable(long tableId) -> drop(tableId);
+            case Change.SetAside aside -> {
+                TableVersion table = draft(aside.tableId()).build();
+                unlist(table.definition());
+                ownDropped()
+                        .put(
+                                table.id(),
+                                new Dropped(
+                                        table, aside.time(), aside.until(), aside.withDatabase()));
+            }
+            case Change.Undrop(TableDefinition definition) -> {
+                tables.put(definition.id(), takeDropped(definition.id()));
+                claimName(definition);
+                draft(definition.id()).redefine(definition);
+            }
+            case Change.Stamp stamp -> {
+                TableDraft draft = draft(stamp.tableId());
+                Past past = PastEditor.stamped(draft.base, draft.build(), stamp);
+                settle(draft, past, past == null);
+            }
+            case Change.Archive archive -> {
+                TableDraft draft = draft(archive.tableId());
+                settle(
+                        draft,
+                        PastEditor.archived(
+                                draft.base.past(),
+                                archive,
+                                archive.written().stream().map(draft::take).toList()),
+                        true);
+            }
+            case Change.ForgetPast(long tableId, long horizon) -> {
+                Past past = draft(tableId).base.past();
+                settle(draft(tableId), past == null ? null : PastEditor.since(past, horizon), true);
+            }
+            case Change.SetPast(long tableId, Past past) -> {
+                // The versions of a part share one handle of its file.
+                Map<Long, DiskPart> files = new HashMap<>(draft(tableId).build().files);
+                settle(
+                        draft(tableId),
+                        past.copied(
+                                id -> id,
+                                part ->
+                                        files.computeIfAbsent(part.entry().id(), _ -> part)
+                                                .withoutMarks()),
+                        true);
+            }
             case Change.TruncateTable(long tableId) -> draft(tableId).truncate();
             case Change.AddPart(long tableId, DiskPart part) -> draft(tableId).add(part);
             case Change.RemovePart(long tableId, long partId) -> draft(tableId).remove(partId);
@@ -133,11 +199,48 @@ final class SnapshotEditor {
     }
 
     private void drop(long tableId) {
-        TableDraft draft = draft(tableId);
-        draft.truncate();
-        database(draft.definition.database()).remove(draft.definition.name());
-        drafts.remove(tableId);
-        tables.remove(tableId);
+        TableVersion table = draft(tableId).build();
+        table.allFiles().forEach(removed::add);
+        unlist(table.definition());
+    }
+
+    private void unlist(TableDefinition table) {
+        database(table.database()).remove(table.name());
+        drafts.remove(table.id());
+        tables.remove(table.id());
+    }
+
+    private TableVersion takeDropped(long tableId) {
+        Dropped taken = ownDropped().remove(tableId);
+        if (taken == null) {
+            throw TableDraft.conflict("The dropped table was purged or brought back");
+        }
+        return taken.table();
+    }
+
+    private Map<Long, Dropped> ownDropped() {
+        if (!ownsDropped) {
+            dropped = new HashMap<>(dropped);
+            ownsDropped = true;
+        }
+        return dropped;
+    }
+
+    /// Ends a draft with a new past. A file goes once neither that nor the current rows need it.
+    private void settle(TableDraft draft, @Nullable Past past, boolean mayFree) {
+        TableVersion table = draft.build().withPast(past);
+
+        Past old = draft.base.past();
+        if (old != null && mayFree) {
+            old.files().forEach(removed::add);
+        }
+        if (!removed.isEmpty()) {
+            Set<Long> needed =
+                    table.allFiles().map(part -> part.entry().id()).collect(Collectors.toSet());
+            removed.removeIf(part -> needed.contains(part.entry().id()));
+        }
+        drafts.remove(table.id());
+        tables.put(table.id(), table);
     }
 
     private NavigableMap<String, Long> database(String name) {

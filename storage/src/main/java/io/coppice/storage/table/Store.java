@@ -51,6 +51,7 @@ public final class Store implements AutoCloseable {
     private final List<Consumer<List<Change>>> watchers = new CopyOnWriteArrayList<>();
     private final Set<Long> stoppedTables = ConcurrentHashMap.newKeySet();
     private volatile boolean allStopped;
+    private volatile boolean full;
     private volatile Replication replication = Replication.ABSENT;
 
     final Readers readers = new Readers();
@@ -161,7 +162,7 @@ public final class Store implements AutoCloseable {
     }
 
     private static Stream<DiskPart> files(Snapshot snapshot) {
-        return snapshot.unorderedTables().stream().flatMap(table -> table.files.values().stream());
+        return snapshot.keptTables().stream().flatMap(TableVersion::allFiles);
     }
 
     public Path directory() {
@@ -187,6 +188,16 @@ public final class Store implements AutoCloseable {
         } catch (IOException failure) {
             throw FileErrors.cannotRead(directory, failure);
         }
+    }
+
+    /// Notes that a write failed for lack of room. Under a quota, [#space()] does not show that.
+    public void noteFull() {
+        full = true;
+    }
+
+    /// Whether no part has been written since [#noteFull()].
+    public boolean isFull() {
+        return full;
     }
 
     public Counters counters() {
@@ -286,6 +297,7 @@ public final class Store implements AutoCloseable {
             }
         }
         if (newPart) {
+            full = false;
             listeners.forEach(Runnable::run);
         }
         for (Consumer<List<Change>> watcher : watchers) {

@@ -24,6 +24,9 @@ import org.roaringbitmap.RoaringBitmap;
 
 /// One table while a [SnapshotEditor] changes it.
 final class TableDraft {
+    /// The table when the draft was begun.
+    final TableVersion base;
+
     TableDefinition definition;
     InsertTokens tokens;
 
@@ -36,6 +39,7 @@ final class TableDraft {
 
     /// @param removed collects the files that are taken out
     TableDraft(TableVersion table, List<DiskPart> removed) {
+        this.base = table;
         this.definition = table.definition();
         this.tokens = table.tokens();
         this.files = table.files;
@@ -52,7 +56,7 @@ final class TableDraft {
     }
 
     TableVersion build() {
-        return new TableVersion(definition, files, memtables, open, tokens);
+        return new TableVersion(definition, files, memtables, open, tokens, base.past());
     }
 
     private Map<Long, DiskPart> ownFiles() {
@@ -134,12 +138,17 @@ final class TableDraft {
         return new Batch(values, append.rows().rows());
     }
 
-    void remove(long partId) {
+    /// Takes a file out of the table, and leaves it on the disk.
+    DiskPart take(long partId) {
         DiskPart part = ownFiles().remove(partId);
         if (part == null) {
             throw gone();
         }
-        removed.add(part);
+        return part;
+    }
+
+    void remove(long partId) {
+        removed.add(take(partId));
     }
 
     void remove(Change.RemoveRows remove) {

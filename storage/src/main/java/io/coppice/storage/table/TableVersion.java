@@ -54,6 +54,7 @@ public final class TableVersion {
     final Map<String, Long> open;
 
     private final InsertTokens tokens;
+    private final @Nullable Past past;
     private final long memoryBytes;
 
     private final Map<Integer, ZoneTree> columnZones = new ConcurrentHashMap<>(0);
@@ -76,7 +77,9 @@ public final class TableVersion {
             Map<Long, DiskPart> files,
             Map<Long, MemoryPart> memtables,
             Map<String, Long> open,
-            InsertTokens tokens) {
+            InsertTokens tokens,
+            @Nullable Past past) {
+        this.past = past;
         this.definition = definition;
         this.files = files;
         this.memtables = memtables;
@@ -100,11 +103,30 @@ public final class TableVersion {
                 case MemoryPart memtable -> memtables.put(part.entry().id(), memtable);
             }
         }
-        return new TableVersion(definition, files, memtables, Map.of(), InsertTokens.NONE);
+        return new TableVersion(definition, files, memtables, Map.of(), InsertTokens.NONE, null);
     }
 
     public TableVersion withParts(Collection<? extends Part> parts) {
         return of(definition, parts);
+    }
+
+    TableVersion withPast(@Nullable Past changed) {
+        return new TableVersion(definition, files, memtables, open, tokens, changed);
+    }
+
+    /// Its history as of the last commit, if it keeps one.
+    public @Nullable Past past() {
+        return past;
+    }
+
+    /// The files of its current and its past rows, each once.
+    public Stream<DiskPart> allFiles() {
+        if (past == null) {
+            return files.values().stream();
+        }
+        Map<Long, DiskPart> all = new HashMap<>(files);
+        past.files().forEach(part -> all.putIfAbsent(part.entry().id(), part));
+        return all.values().stream();
     }
 
     public TableDefinition definition() {
@@ -303,6 +325,9 @@ public final class TableVersion {
             }
         }
         tokens.all().forEach(token -> changes.add(new Change.RememberToken(id(), token)));
+        if (past != null) {
+            changes.add(new Change.SetPast(id(), past));
+        }
         return changes;
     }
 

@@ -19,7 +19,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /// A snapshot, plus staged changes that only it sees until it commits. Closing it without a commit
 /// leaves nothing behind. Several threads may stage changes at once.
@@ -46,7 +48,7 @@ public final class Transaction implements AutoCloseable {
     private int changesInView;
     private boolean closed;
     private volatile CommitRequirements terms = CommitRequirements.DEFAULT;
-    private volatile boolean merge;
+    private final Authorship authorship = new Authorship();
     private final List<Runnable> onClose = new ArrayList<>(0);
 
     Transaction(Store store) {
@@ -128,11 +130,42 @@ public final class Transaction implements AutoCloseable {
     /// Declares that it only merges parts, so a replica that has the old ones may go on showing
     /// them.
     public void declareMerge() {
-        merge = true;
+        authorship.merge = true;
     }
 
     public boolean isMerge() {
-        return merge;
+        return authorship.merge;
+    }
+
+    /// Names the statement that stages the next changes.
+    public synchronized void identify(String statement) {
+        authorship.statement = statement;
+    }
+
+    /// Declares that some new parts hold just the live rows of some committed ones, with their
+    /// births.
+    public synchronized void carry(
+            long tableId, List<? extends Part> inputs, List<DiskPart> outputs) {
+        Map<Long, RoaringBitmap> rows = new HashMap<>();
+        for (Part part : inputs) {
+            long size =
+                    part instanceof MemoryPart memtable ? memtable.count() : part.entry().rows();
+            RoaringBitmap live = RoaringBitmap.flip(part.marked(), 0L, size);
+            live.runOptimize();
+            rows.put(part.entry().id(), live);
+        }
+        authorship.carry(
+                tableId,
+                rows,
+                outputs.stream().map(part -> part.entry().id()).collect(Collectors.toSet()));
+    }
+
+    /// Everything that was committed up to a time, in microseconds since 1970.
+    public record Present(Snapshot snapshot, long time) {}
+
+    /// The state from which to read the past. Its files stay until this transaction ends.
+    public Present present() {
+        return store.commits.present();
     }
 
     /// Runs an action when it ends, before its locks are freed.
@@ -179,6 +212,7 @@ public final class Transaction implements AutoCloseable {
             case Change.RemoveRows remove -> editedMemtables.add(remove.partId());
             default -> {}
         }
+        authorship.noteChange();
         changes.add(change);
     }
 
@@ -189,6 +223,7 @@ public final class Transaction implements AutoCloseable {
                 openMemtables.computeIfAbsent(
                         Map.entry(table.id(), partition.id()), _ -> store.newId());
         ownMemtables.add(id);
+        authorship.noteChange();
         inlineBytes += rows.byteSize();
         changes.add(
                 new Change.AppendRows(
@@ -300,7 +335,7 @@ public final class Transaction implements AutoCloseable {
         }
         Commits.Group group;
         try {
-            group = store.commits.order(settled, added, seen);
+            group = store.commits.order(settled, added, seen, authorship);
         } catch (InsertTokens.Repeated repeated) {
             // The caller reports success, so the first insert must be durable.
             seen = store.commits.head().group();

@@ -184,8 +184,9 @@ public final class Detached {
                     });
             transaction.commit();
         }
+        List<Long> kept = store.peek().keptTables().stream().map(TableVersion::id).toList();
         for (String name : names) {
-            if (name.matches("[0-9]{1,18}") && store.peek().table(Long.parseLong(name)) == null) {
+            if (name.matches("[0-9]{1,18}") && !kept.contains(Long.parseLong(name))) {
                 folders.delete(root.resolve(name));
             }
         }

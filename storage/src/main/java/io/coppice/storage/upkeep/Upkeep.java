@@ -8,6 +8,8 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.task.Tasks;
 import io.coppice.io.Waits;
 import io.coppice.storage.clustering.Curves;
+import io.coppice.storage.history.Archiver;
+import io.coppice.storage.history.DroppedTables;
 import io.coppice.storage.merge.Expiry;
 import io.coppice.storage.merge.Matches;
 import io.coppice.storage.merge.Merge;
@@ -49,6 +51,8 @@ public final class Upkeep implements AutoCloseable {
     private static final Duration MERGE_CHECK = Duration.ofSeconds(1);
     private static final Duration PAUSE_AFTER_COMMIT = Duration.ofMillis(200);
     private static final Duration EXPIRY_CHECK = Duration.ofSeconds(10);
+    private static final Duration ARCHIVE_CHECK = Duration.ofSeconds(5);
+    private static final Duration PURGE_CHECK = Duration.ofMillis(250);
     private static final Duration MOVE_CHECK = Duration.ofSeconds(5);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMinutes(1);
     private static final Duration PAUSE_FOR_OTHERS = Duration.ofSeconds(2);
@@ -79,13 +83,17 @@ public final class Upkeep implements AutoCloseable {
     private final Set<Job> running = ConcurrentHashMap.newKeySet();
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
 
+    private volatile Runnable afterPurge = () -> {};
+
     private enum Duty {
         FLUSH,
         MERGE,
         EXPIRE,
         LEARN,
         MOVE,
-        SWEEP
+        SWEEP,
+        ARCHIVE,
+        PURGE
     }
 
     private record Chore(Duty duty, long tableId, String partitionId) {}
@@ -99,6 +107,11 @@ public final class Upkeep implements AutoCloseable {
         this.store = store;
         this.tasks = tasks;
         this.moves = new Moves(store);
+    }
+
+    /// Says what tidies up after dropped tables have been given up.
+    public void afterPurge(Runnable tidying) {
+        afterPurge = tidying;
     }
 
     public Moves moves() {
@@ -118,6 +131,14 @@ public final class Upkeep implements AutoCloseable {
                         .name("moves")
                         .start(() ->
                                 repeat(MERGE_CHECK, () -> move(Long.MAX_VALUE, Instant.now()))));
+        threads.add(
+                Thread.ofPlatform()
+                        .daemon()
+                        .name("history")
+                        .start(() ->
+                                repeat(
+                                        ARCHIVE_CHECK,
+                                        () -> archive(Long.MAX_VALUE, Instant.now()))));
         // The pause lets a burst of inserts, or the OPTIMIZE after a load, come first.
         for (int i = 0; i < MERGE_THREADS; i++) {
             threads.add(
@@ -182,7 +203,59 @@ public final class Upkeep implements AutoCloseable {
             changed = flush(now);
             changed |= merge(maxBytes, now);
         }
+        archive(maxBytes, now);
         move(maxBytes, now);
+    }
+
+    private void archive(long maxBytes, Instant now) {
+        for (TableVersion table : store.peek().unorderedTables()) {
+            if (table.past() != null) {
+                boolean _ = archive(table.id(), now, archiver -> archiver.expire(now));
+                boolean changed = true;
+                while (changed) {
+                    changed =
+                            archive(
+                                    table.id(),
+                                    now,
+                                    archiver ->
+                                            archiver.archive(
+                                                    Math.min(maxBytes, store.space().free() / 4)));
+                }
+            }
+        }
+    }
+
+    private boolean archive(long tableId, Instant now, Predicate<Archiver> step) {
+        return attempt(
+                new Chore(Duty.ARCHIVE, tableId, ""),
+                now,
+                work -> {
+                    TableVersion table = work.transaction().table(tableId);
+                    boolean changed = table.past() != null && step.test(new Archiver(work, table));
+                    work.transaction().commit();
+                    return changed;
+                });
+    }
+
+    private void purge(Instant now) {
+        Chore chore = new Chore(Duty.PURGE, 0, "");
+        if (isDue(chore, now) && !store.peek().dropped().isEmpty()) {
+            notBefore.remove(chore);
+            boolean _ =
+                    attempt(
+                            chore,
+                            now,
+                            work -> {
+                                boolean any =
+                                        !DroppedTables.giveUp(work.transaction(), now).isEmpty();
+                                work.transaction().commit();
+                                if (any) {
+                                    afterPurge.run();
+                                }
+                                return any;
+                            });
+            notBefore.putIfAbsent(chore, now.plus(PURGE_CHECK));
+        }
     }
 
     /// A part waits until its rows are quiet and no merge wants it, so that it is sent only once.
@@ -295,6 +368,7 @@ public final class Upkeep implements AutoCloseable {
     }
 
     private boolean flush(Instant now) {
+        purge(now);
         Snapshot snapshot = store.peek();
         long allBytes = snapshot.memoryBytes();
         boolean changed = false;
@@ -512,8 +586,8 @@ public final class Upkeep implements AutoCloseable {
     private boolean isStopped(Duty duty, long tableId) {
         return closing.getCount() == 0
                 || switch (duty) {
-                    case SWEEP -> false;
-                    case FLUSH -> store.peek().table(tableId) == null;
+                    case SWEEP, PURGE -> false;
+                    case FLUSH, ARCHIVE -> store.peek().table(tableId) == null;
                     case MOVE -> store.peek().table(tableId) == null || moves.areStopped(tableId);
                     case MERGE, EXPIRE, LEARN ->
                             store.peek().table(tableId) == null || store.mergesStopped(tableId);
