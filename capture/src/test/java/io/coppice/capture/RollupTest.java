@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -83,6 +84,25 @@ class RollupTest extends CaptureFixture {
         assertThat(status("peers", "mode, state, full_refreshes")).isEqualTo("incremental|fresh|1");
         assertThat(coppice.rows("EXPLAIN ANALYZE SELECT * FROM peers WHERE id = 1"))
                 .anyMatch(line -> line.contains("stored groups"));
+    }
+
+    @Test
+    void sumsNumericsAtTheScaleOfThoseThatAreLeft() {
+        String query = "SELECT region, sum(size), avg(size) FROM shop.sales GROUP BY region";
+        coppice.run("CREATE MATERIALIZED VIEW sizes AS " + query);
+        for (String statement :
+                List.of(
+                        "DELETE FROM sales WHERE id = 2",
+                        "INSERT INTO sales (id, region, size) VALUES (4, 'north', 'NaN'), (5, 'south', 0.125)",
+                        "UPDATE sales SET size = 'Infinity' WHERE id = 4",
+                        "DELETE FROM sales WHERE id > 3",
+                        "UPDATE sales SET size = NULL WHERE id = 1")) {
+            change(statement);
+            assertThat(coppice.rows("SELECT * FROM sizes"))
+                    .as(statement)
+                    .containsExactlyInAnyOrderElementsOf(coppice.rows(query));
+            assertThat(status("sizes", "state, full_refreshes")).isEqualTo("fresh|1");
+        }
     }
 
     @Test

@@ -10,6 +10,7 @@ import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.QueryOptions;
 import io.coppice.engine.spi.RowDeltas;
+import io.coppice.engine.spi.StreamPosition;
 import io.coppice.engine.spi.ViewUpkeep;
 import io.coppice.engine.statement.Services;
 import io.coppice.storage.table.Snapshot;
@@ -188,10 +189,21 @@ final class CaptureViews implements ViewUpkeep {
         // Each lock moves the snapshot up, which costs less before the views' changes are staged.
         List<Long> locked =
                 views.keySet().stream().filter(view -> lock(view, transaction)).toList();
-        for (long view : locked) {
-            if (transaction.snapshot().table(view) != null) {
-                maintain(view, requireNonNull(views.get(view)), deltas, transaction);
-            }
+        // For the same reason all views read one snapshot, and their stamps another.
+        Snapshot now = transaction.snapshot();
+        PendingCommit commit =
+                new PendingCommit(transaction, position(transaction.base()), now, deltas);
+        List<Long> fresh =
+                locked.stream()
+                        .filter(view ->
+                                now.table(view) != null
+                                        && maintain(view, requireNonNull(views.get(view)), commit))
+                        .toList();
+        Snapshot after = transaction.snapshot();
+        StreamPosition reached = position(after);
+        for (long view : fresh) {
+            Shape shape = requireNonNull(requireNonNull(views.get(view)).updates).shape();
+            new Stamp(Stamp.basis(shape, view, reached, after), "").save(view, after, transaction);
         }
     }
 
@@ -214,63 +226,59 @@ final class CaptureViews implements ViewUpkeep {
         }
     }
 
-    private void maintain(long view, Bound bound, NetDeltas deltas, Transaction transaction) {
+    /// Tells whether the view is up to date afterwards.
+    private boolean maintain(long view, Bound bound, PendingCommit commit) {
+        Transaction transaction = commit.transaction();
         GroupUpdates updates = bound.updates;
         if (updates == null) {
             Rollups.setAside(view, bound.failure, transaction);
-            return;
+            return false;
         }
         Shape shape = updates.shape();
         long start = System.nanoTime();
-        Transaction.Savepoint savepoint = transaction.savepoint();
+        Snapshot before = transaction.base();
         boolean follows =
-                Stamp.of(view, transaction.base())
+                Stamp.of(view, before)
                         .basis()
-                        .equals(basis(shape, view, transaction.base()));
+                        .equals(Stamp.basis(shape, view, commit.from(), before));
         if (!follows && start - bound.retryAt < 0) {
-            return;
+            return false;
         }
+        Transaction.Savepoint savepoint = transaction.savepoint();
         try (QueryContext context =
                 new QueryContext(
                         services.scheduler(),
                         services.store(),
                         QueryOptions.DEFAULT,
                         shape.make().context())) {
-            if (!follows || !follow(view, updates, deltas, transaction, context)) {
+            if (!follows || !follow(view, updates, commit, context)) {
                 updates.rebuild(view, transaction, context);
                 rollups.countRebuild(view);
             }
-            new Stamp(basis(shape, view, transaction.snapshot()), "").save(view, transaction);
+            return true;
         } catch (RuntimeException | StackOverflowError | OutOfMemoryError failure) {
             transaction.rollBackTo(savepoint);
             Rollups.setAside(view, Stamp.failed(failure), transaction);
             bound.retryAt = start + PATIENCE * (System.nanoTime() - start);
+            return false;
         }
     }
 
     /// A term of a join pairs old rows with new ones, and a part of a sum may overflow where the
     /// whole does not. So a failure here need not be the query's.
     private static boolean follow(
-            long view,
-            GroupUpdates updates,
-            NetDeltas deltas,
-            Transaction transaction,
-            QueryContext context) {
-        Transaction.Savepoint savepoint = transaction.savepoint();
+            long view, GroupUpdates updates, PendingCommit commit, QueryContext context) {
+        Transaction.Savepoint savepoint = commit.transaction().savepoint();
         try {
-            return updates.follow(view, deltas, transaction, context);
+            return updates.follow(view, commit, context);
         } catch (CoppiceException | ArithmeticException _) {
-            transaction.rollBackTo(savepoint);
+            commit.transaction().rollBackTo(savepoint);
             return false;
         }
     }
 
-    private String basis(Shape shape, long view, Snapshot snapshot) {
-        return Stamp.basis(
-                shape,
-                view,
-                requireNonNull(Rollups.position(capture, services, snapshot)),
-                snapshot);
+    private StreamPosition position(Snapshot snapshot) {
+        return requireNonNull(Rollups.position(capture, services, snapshot));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.coppice.engine.rollup;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.aggregate.AggregateRegistry;
 import io.coppice.core.aggregate.BoundAggregate;
 import io.coppice.core.expression.Column;
@@ -9,8 +11,12 @@ import io.coppice.core.function.Casts;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.ProvidedType;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vectors;
+import io.coppice.sql.dialect.Dialect;
+import io.coppice.sql.dialect.Operand;
+import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.plan.Assignment;
 import java.util.List;
 import java.util.stream.Stream;
@@ -41,6 +47,15 @@ final class Expressions {
 
     Expression call(String function, Expression... arguments) {
         return FunctionRegistry.builtIn().call(function, List.of(arguments), context);
+    }
+
+    /// A function of the dialect that has provided the type of its first argument.
+    Expression routine(String name, Expression... arguments) {
+        ProvidedType type = (ProvidedType) arguments[0].type().base();
+        return requireNonNull(
+                        Dialect.named(type.dialect())
+                                .typing(new Typing.Place(context, "", _ -> null)))
+                .call(name, Operand.of(List.of(arguments)));
     }
 
     Expression cast(Expression value, DataType type) {

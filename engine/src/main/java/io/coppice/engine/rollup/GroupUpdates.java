@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.aggregate.BoundAggregate;
 import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.hash.KeyTable;
 import io.coppice.core.type.DataType;
@@ -31,6 +32,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// Stages the stored groups of one [Shape]: all anew, or those that a commit changes.
 ///
@@ -47,6 +49,13 @@ final class GroupUpdates {
     private final List<DataType> types;
     private final Slot partials;
     private final Plan merge;
+    private final List<Column> signedLayout;
+
+    /// A term's columns with its numerics negated, if it has any.
+    private final @Nullable List<Expression> negation;
+
+    /// For each sum of numerics, whether it is NaN or infinite.
+    private final List<Expression> notFinite = new ArrayList<>();
 
     GroupUpdates(Shape shape) {
         this.shape = shape;
@@ -65,6 +74,24 @@ final class GroupUpdates {
                                 .filter(measure -> measure.rule() != Measures.Rule.RECOMPUTED)
                                 .map(this::merging)
                                 .toList());
+        Expressions make = shape.make();
+        Column sign = make.column(DataType.INT64);
+        signedLayout = Plans.concat(List.of(sign), shape.columns());
+        List<Expression> negated = new ArrayList<>(signedLayout);
+        for (Measures.Measure measure : measures) {
+            if (measure.rule() == Measures.Rule.ADDED_IF_FINITE) {
+                Column sum = measure.column();
+                negated.set(
+                        signedLayout.indexOf(sum),
+                        make.call("if", make.isPositive(sign), sum, make.routine("-", sum)));
+                notFinite.add(
+                        make.call(
+                                "and",
+                                make.call("isNotNull", sum),
+                                make.call("isNull", make.routine("scale", sum))));
+            }
+        }
+        negation = notFinite.isEmpty() ? null : negated;
     }
 
     Shape shape() {
@@ -75,7 +102,7 @@ final class GroupUpdates {
         Column own = measure.column();
         List<Expression> arguments =
                 switch (measure.rule()) {
-                    case ADDED, EXTREME, RECOMPUTED -> List.of(own);
+                    case ADDED, ADDED_IF_FINITE, EXTREME, RECOMPUTED -> List.of(own);
                     case TIES, RIVALS -> List.of(requireNonNull(measure.extreme()).column(), own);
                     case CHOSEN -> List.of(own, requireNonNull(measure.extreme()).column());
                 };
@@ -107,7 +134,8 @@ final class GroupUpdates {
     /// Takes the groups from the transaction's base to what it has staged.
     ///
     /// @return false if the changes were not kept, and nothing is staged
-    boolean follow(long view, NetDeltas deltas, Transaction transaction, QueryContext context) {
+    boolean follow(long view, PendingCommit commit, QueryContext context) {
+        NetDeltas deltas = commit.deltas();
         // Other deltas cancel as they are grouped, at no cost.
         boolean cancels =
                 shape.inputs().size() > 1
@@ -127,8 +155,8 @@ final class GroupUpdates {
                     plans.changed(
                             i,
                             delta,
-                            transaction.base(),
-                            transaction.snapshot(),
+                            commit.transaction().base(),
+                            commit.now(),
                             context,
                             changed -> {
                                 groups.append(signed(changed), Scratch.HEAP);
@@ -138,13 +166,17 @@ final class GroupUpdates {
             }
         }
         if (groups.rows() > 0) {
-            update(transaction.table(view), groups, transaction, context);
+            update(requireNonNull(commit.now().table(view)), groups, commit, context);
         }
         return true;
     }
 
     /// Some groups of a term without their signs, and with those of removed rows negated.
-    private Batch signed(Batch term) {
+    private Batch signed(Batch given) {
+        Batch term =
+                negation == null
+                        ? given
+                        : new Evaluator(negation, signedLayout).evaluate(given, Scratch.HEAP);
         int rows = term.rows();
         long[] signs = term.column(0).longs(Scratch.HEAP);
         List<Vector> columns = new ArrayList<>(term.columns().subList(1, term.columns().size()));
@@ -194,7 +226,8 @@ final class GroupUpdates {
 
     /// @param groups those of the changed rows
     private void update(
-            TableVersion view, BatchBuilder groups, Transaction transaction, QueryContext context) {
+            TableVersion view, BatchBuilder groups, PendingCommit commit, QueryContext context) {
+        Transaction transaction = commit.transaction();
         takeStored(view, groups, transaction);
         Batch merged;
         try {
@@ -219,7 +252,7 @@ final class GroupUpdates {
                 writer.append(StoredGroups.keyed(picked(merged, settled), keys));
             }
             if (open.length > 0) {
-                recompute(picked(merged, open), transaction.snapshot(), context, writer);
+                recompute(picked(merged, open), commit.now(), context, writer);
             }
             writer.finish();
         }
@@ -253,6 +286,15 @@ final class GroupUpdates {
         if (shape.measures().has(Measures.Rule.RECOMPUTED)) {
             Arrays.fill(unknown, true);
             return unknown;
+        }
+        for (Vector flags :
+                new Evaluator(notFinite, shape.columns())
+                        .evaluate(merged, Scratch.HEAP)
+                        .columns()) {
+            long[] values = flags.longs(Scratch.HEAP);
+            for (int row = 0; row < unknown.length; row++) {
+                unknown[row] |= values[row] != 0;
+            }
         }
         for (int i = 0; i < measures.size(); i++) {
             Measures.Measure measure = measures.get(i);

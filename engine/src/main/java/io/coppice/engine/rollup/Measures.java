@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /// |---|---|
 /// | `count` | the count |
 /// | `sum` and `avg` of integers and decimals | the exact sum, and the count of values |
+/// | `sum` and `avg` of a `numeric` of any size | the same, and the greatest scale of its values |
 /// | `min`, `max` | the extreme, and how many rows have it |
 /// | a sum that cannot be undone exactly, as one of floats | its result, which is computed anew from the group's rows whenever one of them changes |
 final class Measures {
@@ -28,6 +29,8 @@ final class Measures {
     enum Rule {
         /// They add up, and those of removed rows are subtracted.
         ADDED,
+        /// The same for a sum of `numeric`s, unless that gives NaN or an infinity.
+        ADDED_IF_FINITE,
         /// The [Extremes] of the two.
         EXTREME,
         /// The number of rows that have an extreme.
@@ -96,6 +99,10 @@ final class Measures {
                     sum(name, value, condition),
                     call);
         }
+        if (name.endsWith("numeric_sum") && type.isProvided()) {
+            return unlessEmpty(
+                    make.isPositive(count(arguments, condition)), numericSum(call), call);
+        }
         if (name.equals("avg")
                 && (type.isInteger()
                         || (type.isDecimal() && type.precision() <= DataType.MAX_LONG_PRECISION))) {
@@ -157,6 +164,17 @@ final class Measures {
     private Column sum(String name, Expression value, @Nullable Expression condition) {
         return add(Expressions.aggregate(name, value), List.of(value), condition, Rule.ADDED, null)
                 .column();
+    }
+
+    /// The stored sum keeps the scale of values that are gone, and the result must not.
+    private Expression numericSum(AggregateCall call) {
+        Column sum =
+                add(call.function(), call.arguments(), call.condition(), Rule.ADDED_IF_FINITE, null)
+                        .column();
+        Column scale =
+                extreme(make.routine("scale", call.arguments().getFirst()), true, call.condition());
+        return make.routine(
+                "round", sum, make.call("ifNull", scale, Literal.of(DataType.INT32, 0)));
     }
 
     /// Whole numbers are divided, so the result is rounded once, as that of `avg` is.

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.core.expression.Column;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
+import io.coppice.engine.pipeline.ReusedSinks;
 import io.coppice.engine.pipeline.ScanHints;
 import io.coppice.engine.pipeline.Source;
 import io.coppice.engine.schedule.QueryContext;
@@ -13,6 +15,8 @@ import io.coppice.engine.source.BatchSource;
 import io.coppice.engine.source.StoredSource;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
+import io.coppice.storage.part.DiskPart;
+import io.coppice.storage.part.MemoryPart;
 import io.coppice.storage.table.TableVersion;
 import java.util.HashMap;
 import java.util.List;
@@ -64,23 +68,50 @@ final class Slot implements Source {
 
     @Override
     public void scan(Plan.Scan scan, ScanHints hints, QueryContext context, Supplier<Sink> sinks) {
-        if (table != null) {
-            StoredSource source = new StoredSource(table);
+        if (table == null) {
+            scan(requireNonNull(batch), scan, hints, context, sinks);
+            return;
+        }
+        // To skip in a memtable would be to encode it, and every commit makes it anew.
+        ReusedSinks reused = new ReusedSinks(sinks);
+        if (table.memtables().size() < table.parts().size()) {
+            StoredSource files =
+                    new StoredSource(
+                            table.withParts(
+                                    table.parts().stream()
+                                            .filter(DiskPart.class::isInstance)
+                                            .toList()));
             Map<Column, Integer> sources = new HashMap<>(scan.sources());
-            sources.replaceAll((_, place) -> source.storedColumns().indexOf(columns.get(place)));
-            source.scan(
-                    new Plan.Scan(source, scan.output(), sources, scan.conjuncts()),
+            sources.replaceAll((_, place) -> files.storedColumns().indexOf(columns.get(place)));
+            files.scan(
+                    new Plan.Scan(files, scan.output(), sources, scan.conjuncts()),
                     hints,
                     context,
-                    sinks);
-        } else {
-            new BatchSource(
-                            name(),
-                            columns.stream()
-                                    .map(column -> new Field(column.name(), column.type()))
-                                    .toList(),
-                            requireNonNull(batch))
-                    .scan(scan, hints, context, sinks);
+                    reused.forNextRun());
         }
+        for (MemoryPart memtable : table.memtables()) {
+            int[] live = memtable.liveNumbers();
+            scan(
+                    memtable.rows(live, live.length, columns, table.schema(), Scratch.HEAP),
+                    scan,
+                    hints,
+                    context,
+                    reused.forNextRun());
+        }
+    }
+
+    private void scan(
+            Batch rows,
+            Plan.Scan scan,
+            ScanHints hints,
+            QueryContext context,
+            Supplier<Sink> sinks) {
+        new BatchSource(
+                        name(),
+                        columns.stream()
+                                .map(column -> new Field(column.name(), column.type()))
+                                .toList(),
+                        rows)
+                .scan(scan, hints, context, sinks);
     }
 }

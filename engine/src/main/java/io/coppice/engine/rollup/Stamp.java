@@ -49,7 +49,12 @@ record Stamp(String basis, String failure) {
     }
 
     void save(long view, Transaction transaction) {
-        if (!equals(of(view, transaction.snapshot()))) {
+        save(view, transaction.snapshot(), transaction);
+    }
+
+    /// Stages it, unless a snapshot of the transaction has it already.
+    void save(long view, Snapshot snapshot, Transaction transaction) {
+        if (!equals(of(view, snapshot))) {
             transaction.stage(
                     new Change.SetState(PREFIX + view, VERSION + "\n" + basis + "\n" + failure));
         }
