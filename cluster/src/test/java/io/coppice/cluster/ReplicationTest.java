@@ -360,7 +360,13 @@ class ReplicationTest extends ReplicaFixture {
                 "DROP DATABASE other");
         assertThat(b.synced(ALL)).isEqualTo("1|0 2|2");
         b.await("SELECT total_replicas, is_leader FROM system.replicas", "1|1");
-        b.run("DROP TABLE t");
+        b.assertRefuses(
+                "ALTER TABLE t MODIFY SETTING history_retention = '1 day'",
+                ErrorCode.NOT_IMPLEMENTED,
+                "not replicated");
+        b.run("CREATE TABLE alone CLONE t", "DROP TABLE t", "INSERT INTO alone VALUES (3, 3)");
+        assertThat(b.value("SELECT sum(x) FROM alone")).isEqualTo("6");
+        b.assertRefuses("UNDROP TABLE t", ErrorCode.UNKNOWN_TABLE, "Replicated");
         assertThat(zooKeeper.nodes(path + "/default/t")).isEmpty();
         assertThat(b.files("replicas")).isEmpty();
         assertThat(b.engine().services().store().peek().state()).isEmpty();

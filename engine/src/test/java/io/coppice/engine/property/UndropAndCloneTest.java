@@ -2,13 +2,19 @@ package io.coppice.engine.property;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coppice.engine.catalog.RepairCatalog;
 import io.coppice.engine.session.Engine;
 import io.coppice.storage.FakeDisk;
+import io.coppice.storage.repair.Repair;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -96,6 +102,69 @@ class UndropAndCloneTest {
                 .containsExactly("130");
         run("ALTER TABLE t MODIFY SETTING history_retention = 0");
         assertThat(files()).hasSameSizeAs(database.run("SELECT name FROM system.parts"));
+    }
+
+    @Test
+    void damageToThePastCostsNoCurrentRow() {
+        run(
+                "CREATE TABLE t (k Int64) ORDER BY k SETTINGS history_retention = '1 day'",
+                "INSERT INTO t SELECT * FROM numbers(20000)");
+        Path past = DIRECTORY.resolve("parts").resolve(files().getFirst());
+        String before = "t AT(TIMESTAMP => '" + Instant.now() + "')";
+        run("DELETE FROM t WHERE k < 5", "OPTIMIZE TABLE t", "CREATE TABLE c CLONE t");
+        database.close();
+        disk.replace(past, new byte[disk.bytes(past).length]);
+        Path target = Path.of("/repaired");
+        Repair repair = new Repair(disk, DIRECTORY, target, new RepairCatalog());
+        repair.finish(List.of());
+        assertThat(repair.findings())
+                .singleElement()
+                .asString()
+                .startsWith("lost: default.t: its history");
+        database = new Coppice(Engine.open(disk, target));
+        assertThat(
+                        database.run(
+                                "SELECT count() FROM t AT(OFFSET => 0) UNION ALL SELECT count() FROM c"))
+                .containsExactly("19995", "19995");
+        assertThat(database.ask("SELECT * FROM " + before).error()).contains("known since");
+    }
+
+    @Test
+    void answersHoldWhileOthersWriteAndMerge() {
+        run(
+                "CREATE TABLE t (k Int64 PRIMARY KEY, v Int64) SETTINGS history_retention = '1 day'",
+                "INSERT INTO t SELECT number, 0 FROM numbers(20000)");
+        Database writer = database.another();
+        CompletableFuture<Void> writes =
+                CompletableFuture.runAsync(() -> {
+                    for (int i = 0; i < 100; i++) {
+                        writer.run(
+                                "INSERT INTO t SELECT number * 97 + "
+                                        + i
+                                        + ", 1 FROM numbers(300) ON CONFLICT (k) DO UPDATE SET v = t.v + 1");
+                    }
+                });
+        CompletableFuture<Void> merges =
+                CompletableFuture.runAsync(
+                        () -> {
+                            while (!writes.isDone()) {
+                                database.settleAfter(Duration.ofMinutes(1));
+                            }
+                        },
+                        task -> Thread.ofPlatform().start(task));
+        Map<String, List<String>> answers = new LinkedHashMap<>();
+        while (!writes.isDone() && answers.size() < 100) {
+            String query =
+                    "SELECT sum(v) % 300, count() - uniqExact(k), sum(v * k) FROM t AT(TIMESTAMP => '"
+                            + Instant.now().truncatedTo(ChronoUnit.MICROS)
+                            + "')";
+            answers.put(query, database.run(query));
+        }
+        CompletableFuture.allOf(writes, merges).join();
+        answers.forEach((query, answer) -> {
+            assertThat(answer.getFirst()).startsWith("0\t0\t");
+            assertThat(database.run(query)).isEqualTo(answer);
+        });
     }
 
     @Test

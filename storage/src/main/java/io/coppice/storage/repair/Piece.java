@@ -8,6 +8,7 @@ import io.coppice.storage.log.CommitLog;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.PartSalvage;
 import io.coppice.storage.part.Partition;
+import io.coppice.storage.table.RowTimes;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 import java.util.List;
@@ -59,7 +60,14 @@ sealed interface Piece {
     record File(Disk disk, DiskPart part, List<Column> columns) implements Piece {
         static File of(Disk disk, DiskPart part) {
             try (PartSalvage salvage = open(disk, part)) {
-                return new File(disk, part, salvage == null ? List.of() : salvage.columns());
+                return new File(
+                        disk,
+                        part,
+                        salvage == null
+                                ? List.of()
+                                : salvage.columns().stream()
+                                        .filter(column -> !column.equals(RowTimes.BORN))
+                                        .toList());
             }
         }
 

@@ -14,6 +14,7 @@ import io.coppice.storage.table.Change;
 import io.coppice.storage.table.InsertTokens;
 import io.coppice.storage.table.Journal;
 import io.coppice.storage.table.Past;
+import io.coppice.storage.table.RowTimes;
 import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.Store;
 import java.nio.file.Path;
@@ -344,6 +345,10 @@ final class Replay {
         TableSchema schema;
         try (PartSalvage salvage = Piece.File.open(disk, part)) {
             schema = salvage == null ? null : salvage.schema();
+        }
+        if (schema != null && schema.columns().contains(RowTimes.ENDED)) {
+            // Its rows had been deleted, and are no table's current ones.
+            return;
         }
         List<TableHistory> suitable =
                 tables.values().stream()
