@@ -10,9 +10,13 @@ import java.util.List;
 /// @param key the names of the columns of its primary key
 public record Listed(TableVersion table, boolean provided, List<String> key) {
     public static Listed of(TableVersion table) {
+        boolean isView = Declarations.isView(table.definition());
+        // The key of what a rollup stores is none of its columns.
         return new Listed(
                 table,
-                Declarations.isView(table.definition()),
-                table.schema().uniqueKey().stream().map(Column::name).toList());
+                isView,
+                isView
+                        ? List.of()
+                        : table.schema().uniqueKey().stream().map(Column::name).toList());
     }
 }
