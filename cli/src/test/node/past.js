@@ -72,3 +72,21 @@ browserTest("a table's past leads to a transaction, and that to its undo", async
   await card(page, "Changes").getByText("Bern → Oslo").waitFor();
   await sql("DROP CAPTURE towns", "DROP DATABASE towns");
 });
+
+browserTest("keys that are not valid UTF-8 have a timeline each", async (page) => {
+  const url = new URL(SOURCE);
+  url.pathname += "_bytes";
+  source(`CREATE DATABASE ${url.pathname.slice(1)} ENCODING 'SQL_ASCII' LOCALE 'C' TEMPLATE template0`);
+  /** @param {string} statement */
+  const change = (statement) => tool("postgresql", "run", "psql", url.href, "-v", "ON_ERROR_STOP=1", "-c", statement);
+  change(String.raw`CREATE TABLE t (k text PRIMARY KEY, v text); INSERT INTO t VALUES (E'\xE9', 'one'), (E'\xE8', 'two')`);
+  await sql(`CREATE CAPTURE raw FROM '${url.href}'`, "SYSTEM SYNC CAPTURE raw");
+  change("UPDATE t SET v = 'three' WHERE v = 'one'");
+  await sql("SYSTEM SYNC CAPTURE raw");
+  await page.goto("/#/capture/raw/t");
+  await page.getByRole("row", { name: "two" }).waitFor();
+  await page.getByRole("row", { name: "three" }).getByRole("button").click();
+  assert.deepEqual(await texts(page.locator(".timeline strong")), ["Updated", "Copied"]);
+  await sql("DROP CAPTURE raw", "DROP DATABASE raw");
+  source(`DROP DATABASE ${url.pathname.slice(1)} WITH (FORCE)`);
+});

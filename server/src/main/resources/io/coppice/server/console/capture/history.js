@@ -27,6 +27,9 @@ import { isJson, isText, matches } from "./search.js";
 export const MOST_VERSIONS = 200;
 export const MOST_ROWS = 50;
 
+/** In a key, this and hexadecimal digits stand for a text that is not valid UTF-8. No text of PostgreSQL holds it. */
+const BYTES = "\0";
+
 const { name, text } = standard;
 
 /** @param {Values} key */
@@ -48,6 +51,13 @@ const firstOfEachRow = (versions) =>
  */
 const written = ({ sql, type }) =>
   isText(type) ? `CASE WHEN ${sql} IS NOT NULL THEN concat(${sql}) END` : `${sql}::text`;
+
+/**
+ * The bytes of a text that is not valid UTF-8, which the browser could not send back, or else NULL.
+ * @param {ReturnType<Reader>} column
+ */
+const invalidBytes = (column) =>
+  isText(column.type) ? `CASE WHEN NOT isValidUTF8(${written(column)})::boolean THEN hex(${written(column)}) END` : "NULL";
 
 export class History {
   #client;
@@ -129,6 +139,7 @@ export class History {
         ...["_valid_from", "_valid_to"].map((column) => `toString(${this.#own(column)})`),
         ...["_actor", "_reason", "_xid", "_ended_xid"].map((column) => this.#own(column)),
         ...this.columns.map((column) => written(read(column))),
+        ...this.key.map((column) => invalidBytes(read(column))),
       ];
       const ofSet = [...new Set(this.#notHeld.flat())].map(
         (column) => `${asText(column)} IS ${set.includes(column) ? "NOT " : ""}NULL`,
@@ -151,8 +162,11 @@ export class History {
         reason,
         xid,
         endedXid,
-        values,
-        key: this.key.map((column) => values[this.columns.indexOf(column)]),
+        values: values.slice(0, this.columns.length),
+        key: this.key.map((column, i) => {
+          const bytes = values[this.columns.length + i];
+          return bytes === null ? values[this.columns.indexOf(column)] : BYTES + bytes;
+        }),
       }));
   }
 
@@ -163,9 +177,10 @@ export class History {
   #isRow(key, read) {
     // A key compares as its own type, so that statistics can skip.
     return this.key
-      .map(
-        (column, i) =>
-          `${this.hasKey ? read(column).sql : written(read(column))} ${key[i] === null ? "IS NULL" : `= ${text(key[i])}`}`,
+      .map((column, i) =>
+        key[i]?.startsWith(BYTES)
+          ? `${invalidBytes(read(column))} = ${text(key[i].slice(BYTES.length))}`
+          : `${this.hasKey ? read(column).sql : written(read(column))} ${key[i] === null ? "IS NULL" : `= ${text(key[i])}`}`,
       )
       .join(" AND ");
   }
@@ -245,6 +260,9 @@ export class History {
    * @returns {Promise<Values | null>} its key at the commit's other end, if that differs
    */
   async otherKey(key, time, side) {
+    if (key.some((value) => value?.startsWith(BYTES))) {
+      return null;
+    }
     /** @param {string} row */
     const keyIn = (row) =>
       this.key.map((column) =>
