@@ -70,6 +70,51 @@ browserTest("a table's past leads to a transaction, and that to its undo", async
   await page.getByRole("row", { name: "Oslo" }).getByRole("button").click();
   await card(page, "Timeline").getByRole("link", { name: "Transaction" }).first().click();
   await card(page, "Changes").getByText("Bern → Oslo").waitFor();
+});
+
+browserTest("a view says whether it is live or scheduled", async (page) => {
+  for (const [view, total, mode] of [
+    ["counted", "count()", "live"],
+    ["guessed", "uniq(id)", "scheduled"],
+  ]) {
+    await sql(`CREATE MATERIALIZED VIEW ${view} AS SELECT city, ${total} AS n FROM towns.\`a "b\` GROUP BY city`);
+    await page.goto(`/#/tables/default/${view}`);
+    await card(page, "Refresh").getByText(mode, { exact: true }).waitFor();
+    await sql(`DROP VIEW ${view}`);
+  }
+});
+
+browserTest("Tab reaches every control of every page, and each has a name", async (page) => {
+  const table = `towns/${encodeURIComponent('a "b')}`;
+  for (const [place, last] of [
+    ["query", ".recent"],
+    [`tables/${table}`, ".range"],
+    [`capture/${table}`, ".pick"],
+    [`past/${table}/rows`, ".grid"],
+    ["new-capture", "input"],
+    ["import", "input"],
+  ]) {
+    await page.goto(`/#/${place}`);
+    await page.locator(".page:not([hidden])").locator(last).first().waitFor();
+    const controls = await page.evaluateHandle(() => {
+      const all = [...document.querySelectorAll("a, button, input, select, summary, [role=application], .grid")];
+      const left = new Set(all.filter((each) => each.checkVisibility() && !each.matches(":disabled")));
+      addEventListener("focusin", ({ target }) => target instanceof Element && left.delete(target));
+      return left;
+    });
+    const unreached = () =>
+      controls.evaluate((left) =>
+        [...left].filter((each) => each.isConnected).map((each) => each.ariaLabel ?? each.textContent),
+      );
+    for (let round = 0; round < 10 && (await unreached()).length > 0; round++) {
+      await Promise.all(Array.from({ length: 25 }, () => page.keyboard.press("Tab")));
+    }
+    assert.deepEqual(await unreached(), []);
+    assert.doesNotMatch(
+      await page.locator("body").ariaSnapshot(),
+      /- (button|link|textbox|combobox|slider|checkbox):?$/m,
+    );
+  }
   await sql("DROP CAPTURE towns", "DROP DATABASE towns");
 });
 
@@ -79,7 +124,9 @@ browserTest("keys that are not valid UTF-8 have a timeline each", async (page) =
   source(`CREATE DATABASE ${url.pathname.slice(1)} ENCODING 'SQL_ASCII' LOCALE 'C' TEMPLATE template0`);
   /** @param {string} statement */
   const change = (statement) => tool("postgresql", "run", "psql", url.href, "-v", "ON_ERROR_STOP=1", "-c", statement);
-  change(String.raw`CREATE TABLE t (k text PRIMARY KEY, v text); INSERT INTO t VALUES (E'\xE9', 'one'), (E'\xE8', 'two')`);
+  change(
+    String.raw`CREATE TABLE t (k text PRIMARY KEY, v text); INSERT INTO t VALUES (E'\xE9', 'one'), (E'\xE8', 'two')`,
+  );
   await sql(`CREATE CAPTURE raw FROM '${url.href}'`, "SYSTEM SYNC CAPTURE raw");
   change("UPDATE t SET v = 'three' WHERE v = 'one'");
   await sql("SYSTEM SYNC CAPTURE raw");
@@ -89,4 +136,22 @@ browserTest("keys that are not valid UTF-8 have a timeline each", async (page) =
   assert.deepEqual(await texts(page.locator(".timeline strong")), ["Updated", "Copied"]);
   await sql("DROP CAPTURE raw", "DROP DATABASE raw");
   source(`DROP DATABASE ${url.pathname.slice(1)} WITH (FORCE)`);
+});
+
+browserTest("an ordinary table that keeps its history has a past too", async (page) => {
+  await sql(
+    "CREATE TABLE kept (id bigint PRIMARY KEY, change text) SETTINGS history_retention = '1 day'",
+    "INSERT INTO kept VALUES (1, 'old')",
+  );
+  const before = await sql("SELECT toString(max(commit_time), 'UTC') FROM system.table_history WHERE table = 'kept'");
+  await sql("UPDATE kept SET change = 'new' WHERE id = 1");
+  await page.goto("/#/tables/default/kept");
+  await page.getByRole("link", { name: "See its past" }).click();
+  await click(page, "Between two times");
+  await card(page, "What differs").getByText("insert").waitFor();
+  await page.getByRole("textbox", { name: "From (UTC)" }).fill(before);
+  await page.keyboard.press("Enter");
+  await card(page, "What differs").getByText("old → new").waitFor();
+  assert.equal(await page.getByRole("link", { name: "Transaction" }).count(), 0);
+  await sql("DROP TABLE kept");
 });

@@ -108,7 +108,7 @@ browserTest("no page is wider than a phone", async (page) => {
     ["query", ".cm-editor"],
     ["tables/default/orders", ".range"],
     ["capture", ".pick"],
-    ["past/shop/customers/changes", ".past .card, main > .empty"],
+    ["past/shop/customers/changes", ".moment"],
     ["new-capture", ".field"],
     ["import", ".drop"],
   ]) {

@@ -178,7 +178,9 @@ final class TableFunctions {
     }
 
     private static Table file(List<Literal> arguments, PlanningContext context) {
-        context.rights().require(Right.FILE, null);
+        if (!context.files().isUpload()) {
+            context.rights().require(Right.FILE, null);
+        }
         List<String> paths = arguments.isEmpty() ? List.of() : paths(arguments.getFirst());
         if (paths.isEmpty()
                 || arguments.size() > 3

@@ -98,7 +98,6 @@ class ConsoleRoutesTest {
         server.ask("CREATE TABLE t (a Int32, b String)");
         assertThat(call("ann", "import/upload?name=t.csv", "")).contains("ACCESS_DENIED");
         server.ask("GRANT READ, WRITE ON default.* TO ann");
-        server.ask("GRANT FILE ON *.* TO ann");
         String upload = call("ann", "import/upload?name=..%2F..%2Ft.csv", "b,a\nx,1\ny,z\n");
         String choices = "?table=t&exists=true&upload=" + member(upload, "upload");
         assertThat(call("bo", "import/inspect" + choices, "")).contains("FILE_DOESNT_EXIST");

@@ -57,7 +57,9 @@ const written = ({ sql, type }) =>
  * @param {ReturnType<Reader>} column
  */
 const invalidBytes = (column) =>
-  isText(column.type) ? `CASE WHEN NOT isValidUTF8(${written(column)})::boolean THEN hex(${written(column)}) END` : "NULL";
+  isText(column.type)
+    ? `CASE WHEN NOT isValidUTF8(${written(column)})::boolean THEN hex(${written(column)}) END`
+    : "NULL";
 
 export class History {
   #client;

@@ -213,7 +213,11 @@ export class Review {
       const asked = { upload: this.#upload, ...(this.#isCancelled && { cancel: "1" }) };
       const read = Math.min(await this.#client.call("import/progress", asked).catch(() => 0), total);
       if (!ended.signal.aborted) {
-        const text = this.#isCancelled ? "Cancelling…" : `Read ${whole(read)} of ${counted(total, "row")}`;
+        const text = this.#isCancelled
+          ? "Cancelling…"
+          : read === 0
+            ? "Starting…"
+            : `Read ${whole(read)} of ${counted(total, "row")}`;
         fill(this.#progress, text, meter(read / total));
       }
     });

@@ -27,5 +27,15 @@ export async function coverageOf(client, database, table) {
      FROM system.capture_tables t JOIN system.captures c ON c.name = t.capture
      WHERE t.capture = ${text(database)} AND t.name = ${text(table)} AND t.history_since IS NOT NULL`,
   );
-  return captured ? { ...captured, gaps: captured.gaps.map(gapOf), isCaptured: true } : null;
+  if (captured) {
+    return { ...captured, gaps: captured.gaps.map(gapOf), isCaptured: true };
+  }
+  /** @type {{ since: string, until: string }[]} */
+  const [retained] = await client.rows(
+    // The retention moves the start on, so it is taken a little later, and still holds when the user asks for it.
+    `SELECT toString(greatest(known_since, now64(6) - toIntervalSecond(retention_seconds - least(intDiv(retention_seconds, 10), 600))), 'UTC') AS since,
+       toString(now64(6), 'UTC') AS until
+     FROM system.retained_tables WHERE database = ${text(database)} AND table = ${text(table)}`,
+  );
+  return retained ? { ...retained, gaps: [], isCaptured: false } : null;
 }

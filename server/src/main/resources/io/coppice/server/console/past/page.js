@@ -26,7 +26,7 @@ const { name, text } = standard;
  * @param {(result: Awaited<ReturnType<typeof resultOf>>) => HTMLElement} draw
  */
 async function rowsCard(client, title, query, most, draw) {
-  const result = await resultOf(client, `${query} LIMIT ${most + 1}`);
+  const result = await resultOf(client, `${query} LIMIT ${most + 1}`, "postgresql", { session_timezone: "UTC" });
   const isCut = result.isCut || result.rows.length > most;
   result.rows.splice(most);
   const count = `${counted(result.rows.length, "row")}${isCut ? ", and there are more" : ""}`;

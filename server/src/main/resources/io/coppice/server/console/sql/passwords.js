@@ -5,7 +5,7 @@ const SECRET = new RegExp(
   [
     /\bidentified\s+(by|with)\b/,
     /\b(password|secret\w*)\s*(e?'|\$\w*\$)/,
-    /\bsecret_access_key\b/,
+    /secret_access_key/,
     /(\bcreate\s+cluster\b|\bsource\s*\().*\bpassword\b/,
     /:\/\/[^\s']*@/,
     /[?&][\w-]*(password|token|key|secret|sig|signature)=/,

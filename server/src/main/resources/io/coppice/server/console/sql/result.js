@@ -96,7 +96,8 @@ export class Result {
  * Runs one of the console's own queries. In PostgreSQL's dialect, a captured value is written as on its source.
  * @param {Client} client
  * @param {string} sql
+ * @param {Record<string, string>} settings
  */
-export async function resultOf(client, sql, dialect = "postgresql") {
-  return new Result().read(await client.send(sql, { default_format: FORMAT, log_queries: "0", dialect }));
+export async function resultOf(client, sql, dialect = "postgresql", settings = {}) {
+  return new Result().read(await client.send(sql, { default_format: FORMAT, log_queries: "0", dialect, ...settings }));
 }

@@ -11,6 +11,7 @@ import { followTables } from "../ui/table-list.js";
 import { advisorCard } from "./advisor.js";
 import { columnsCard, columnsOf } from "./columns.js";
 import { depthOf } from "./depth.js";
+import { freshness } from "./freshness.js";
 import { mergesCard } from "./merges.js";
 import { rangesOf } from "./ranges.js";
 import { tuningCard } from "./tuning.js";
@@ -183,6 +184,7 @@ export function tablePage(client, [database, name]) {
         (await coverageOf(client, table.database, table.name)) &&
           html("a", { class: "end", href: address("past", table.database, table.name) }, "See its past"),
       ),
+      table.engine === "MaterializedView" && freshness(client, table),
       ...(table.row_count === null ? [definition(await detailsOf(client, table))] : await storedTable(client, table)),
     ];
   }
