@@ -157,7 +157,7 @@ class ProjectionsTest {
         database.run("RESTORE TABLE t FROM File('b')");
         database.tuneAfter(Duration.ZERO);
         assertThat(rowsRead(BY_SERVICE)).isLessThan(100);
-        database.run("DROP TABLE t");
+        database.run("DROP TABLE t SYNC");
         assertThat(files()).isEmpty();
     }
 

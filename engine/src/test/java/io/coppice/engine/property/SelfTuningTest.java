@@ -194,7 +194,7 @@ class SelfTuningTest {
     void aBackupBringsTheDecisionsAlong() {
         teach(user(1), 3);
         database.run("BACKUP TABLE t TO File('b')");
-        database.run("DROP TABLE t");
+        database.run("DROP TABLE t SYNC");
         assertThat(sideFiles(disk)).isEmpty();
         database.run("RESTORE TABLE t FROM File('b')");
         database.tuneAfter(Duration.ZERO);
@@ -227,7 +227,7 @@ class SelfTuningTest {
 
     @Test
     void twoWorkloadsThatTakeTurnsDoNotTakeTurnsInTheBudget() {
-        database.run("DROP TABLE t");
+        database.run("DROP TABLE t SYNC");
         database.run(
                 "CREATE TABLE t (k UInt32, a UInt64, b UInt64) ORDER BY k SETTINGS index_granularity = 256");
         database.run(

@@ -159,7 +159,7 @@ class UpkeepTest {
                             "INSERT INTO t VALUES (1, 50000, 'y')",
                             "DELETE FROM t WHERE k < 10",
                             "ALTER TABLE t FREEZE PARTITION 1 WITH NAME 'copy'",
-                            "DROP TABLE t")
+                            "DROP TABLE t SYNC")
                     .forEach(first::run);
             second.run("CREATE TABLE t (s String, k UInt64, p UInt8) PARTITION BY p ORDER BY k");
             Path detached =

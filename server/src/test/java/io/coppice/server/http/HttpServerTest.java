@@ -324,7 +324,7 @@ class HttpServerTest {
         server.ask("SHOW TABLES FROM system")
                 .lines()
                 .forEach(table -> server.ask("SELECT * FROM system." + table + " LIMIT 1000"));
-        server.ask("DROP TABLE t");
+        server.ask("DROP TABLE t SYNC");
         assertThat(part).doesNotExist();
     }
 

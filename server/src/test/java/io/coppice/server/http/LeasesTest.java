@@ -48,7 +48,7 @@ class LeasesTest {
         try (TestServer server = new TestServer(directory)) {
             server.ask("CREATE TABLE t ORDER BY number AS SELECT number FROM numbers(100000)");
             String lease = server.ask("SELECT system$lease(1)");
-            server.ask("DROP TABLE t");
+            server.ask("DROP TABLE t SYNC");
             while (directory.resolve("parts").toFile().list().length > 0) {
                 Thread.sleep(50);
             }
