@@ -151,8 +151,8 @@ final class CaptureRun {
                             .equals(coppice.ask("SELECT * FROM viewed.q" + i + " ORDER BY ALL"));
         }
         coppice.ask("DROP CAPTURE viewed");
-        coppice.ask("DROP DATABASE plain");
-        coppice.ask("DROP DATABASE viewed");
+        coppice.ask("DROP DATABASE plain SYNC");
+        coppice.ask("DROP DATABASE viewed SYNC");
         System.out.println();
         Figures.header("the same backlog again", "changes/s", "% lost");
         Figures.row("no views", without, "");

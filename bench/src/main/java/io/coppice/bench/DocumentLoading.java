@@ -25,7 +25,7 @@ final class DocumentLoading {
             logs.load(server, setup.scaled(logs.fullRows()), "");
             server.ask(
                     "INSERT INTO FUNCTION file('" + FILE + "', JSONEachRow) SELECT doc FROM logs");
-            server.ask("DROP TABLE logs");
+            server.ask("DROP TABLE logs SYNC");
             Files.createLink(file, server.data().resolve("user_files").resolve(FILE));
             ours = load(server, "'" + FILE + "'");
         }

@@ -63,7 +63,7 @@ final class FlightsLoad {
     private static Timing load(EngineProcess server, String file) throws IOException {
         List<Double> runs = new ArrayList<>();
         for (int run = 0; run < WARM_UP_LOADS + MEASURED_LOADS; run++) {
-            server.ask("DROP TABLE IF EXISTS flights");
+            server.ask("DROP TABLE IF EXISTS flights SYNC");
             runs.add(
                     server.millis(
                             "CREATE TABLE flights ENGINE = MergeTree PARTITION BY toYYYYMM(date) ORDER BY date SETTINGS allow_nullable_key = 1 AS SELECT * FROM file("

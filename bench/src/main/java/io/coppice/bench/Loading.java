@@ -97,7 +97,7 @@ final class Loading {
         for (int source = 0; source < names.size(); source++) {
             List<Double> runs = new ArrayList<>();
             for (int run = 0; run < RUNS; run++) {
-                server.ask("DROP TABLE IF EXISTS copied");
+                server.ask("DROP TABLE IF EXISTS copied SYNC");
                 server.ask(create);
                 runs.add(server.millis("INSERT INTO copied SELECT * FROM " + sources.get(source)));
             }

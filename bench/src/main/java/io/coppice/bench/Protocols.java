@@ -86,7 +86,7 @@ final class Protocols {
         for (Map.Entry<String, Insert> way : ways.entrySet()) {
             List<Double> runs = new ArrayList<>();
             for (int run = 0; run < RUNS; run++) {
-                server.ask("DROP TABLE IF EXISTS copied");
+                server.ask("DROP TABLE IF EXISTS copied SYNC");
                 server.ask("CREATE TABLE copied AS f");
                 long start = System.nanoTime();
                 way.getValue().run();

@@ -152,7 +152,7 @@ final class ShardRun {
     /// Copies the tables to some shards, and returns the seconds that the inserts took.
     private double spread(List<String> tables, int shards, Map<String, String> keys)
             throws IOException {
-        first().ask("DROP DATABASE IF EXISTS many");
+        first().ask("DROP DATABASE IF EXISTS many SYNC");
         first().ask("CREATE DATABASE many");
         first().ask(
                         "CREATE OR REPLACE CLUSTER c "

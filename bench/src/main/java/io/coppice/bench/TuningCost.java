@@ -23,7 +23,7 @@ final class TuningCost {
         try (EngineProcess server = setup.selfTuning("tuning")) {
             // The first round warms the server up.
             for (int round = 1; round <= 2 * ROUNDS + 1; round++) {
-                server.ask("DROP TABLE IF EXISTS logs");
+                server.ask("DROP TABLE IF EXISTS logs SYNC");
                 server.ask(script.getFirst() + " SETTINGS self_tuning = " + round % 2);
                 double _ = insert(server, script.get(1), 0, rows / 10);
                 for (int run = 0; run < ASKED; run++) {

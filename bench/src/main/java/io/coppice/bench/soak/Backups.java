@@ -38,7 +38,9 @@ final class Backups implements Work {
         }
         moment.check(server, copyOf(source.model));
         server.ask("DROP CAPTURE IF EXISTS " + source.model.database + COPY);
-        databases().forEach(database -> server.ask("DROP DATABASE IF EXISTS " + database + COPY));
+        databases()
+                .forEach(database ->
+                        server.ask("DROP DATABASE IF EXISTS " + database + COPY + " SYNC"));
         taken++;
     }
 

@@ -59,8 +59,8 @@ final class Moves implements Work {
     /// Drops every table, after which no object and no piece of an upload may stay.
     void checkNothingIsLeft() {
         server.ask("DROP CAPTURE " + captured.database);
-        server.ask("DROP DATABASE " + captured.database);
-        tables.forEach(table -> server.ask("DROP TABLE " + table.name()));
+        server.ask("DROP DATABASE " + captured.database + " SYNC");
+        tables.forEach(table -> server.ask("DROP TABLE " + table.name() + " SYNC"));
         for (long deadline = System.nanoTime() + PATIENCE.toNanos();
                 files() > 0;
                 LockSupport.parkNanos(200_000_000)) {

@@ -398,9 +398,16 @@ public final class Tuner implements AutoCloseable {
         }
     }
 
-    /// The budget grows with cold parts, which may be far larger than the local disk.
+    /// The budget grows with cold parts, which may be far larger than the local disk. So what is
+    /// built for them stays smaller than the room that is left.
     private long spared(Job job) {
-        return job.decision != null && job.part.far() != null ? store.space().total() / 4 : 0;
+        TableVersion table = store.peek().table(job.tableId);
+        return job.decision == null || job.part.far() == null || table == null
+                ? 0
+                : Parts.files(table).stream()
+                        .flatMap(part -> part.sideFiles().all().stream())
+                        .mapToLong(SideFile::bytes)
+                        .sum();
     }
 
     /// Counts a step's time, and tells whether its structure is still wanted.
