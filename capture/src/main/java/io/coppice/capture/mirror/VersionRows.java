@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.capture.change.Changes;
 import io.coppice.capture.change.LogRows;
 import io.coppice.capture.state.ColumnLayout;
-
 import io.coppice.capture.stream.SourceTransaction;
 import io.coppice.core.vector.VectorBuilder;
 import java.util.HashMap;
