@@ -147,5 +147,12 @@ class CaptureMeaningTest extends CaptureFixture {
 
         assertSame("SELECT * FROM report.halves ORDER BY 1");
         coppice.assertRefuses("SELECT * FROM odd", "odd");
+
+        change("ALTER TABLE sales.deal DETACH PARTITION low");
+        change(
+                "ALTER TABLE sales.deal ATTACH PARTITION low FOR VALUES FROM (0) TO (10)",
+                "INSERT INTO sales.deal VALUES (3, 6)");
+
+        assertSame("SELECT * FROM low ORDER BY 1");
     }
 }

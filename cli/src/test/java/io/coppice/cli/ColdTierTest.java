@@ -155,6 +155,14 @@ class ColdTierTest {
         }
     }
 
+    private static void copy(Path from, Path to) throws IOException {
+        for (Path file : files(from)) {
+            Path target = to.resolve(from.relativize(file));
+            Files.createDirectories(target.getParent());
+            Files.copy(file, target);
+        }
+    }
+
     @Test
     void ttlMovesPartsWhoseRowsAreAllOld() {
         database.run(
@@ -451,11 +459,7 @@ class ColdTierTest {
         moveAll();
         Path copy = directory.resolve("copy");
         database.close();
-        for (Path file : files(database.directory)) {
-            Path target = copy.resolve(database.directory.relativize(file));
-            Files.createDirectories(target.getParent());
-            Files.copy(file, target);
-        }
+        copy(database.directory, copy);
         database =
                 new TestDatabase(
                         Files.move(database.directory, directory.resolve("renamed")), Engine::open);
@@ -543,6 +547,29 @@ class ColdTierTest {
         database = new TestDatabase(Path.of(database.directory + ".repaired"), Engine::open);
         assertThat(disks("back")).containsExactly("cold", "cold", "cold");
         assertThat(database.value(SUM + "back")).isEqualTo(sum);
+    }
+
+    @Test
+    void frozenColdPartsOpenWhole() throws IOException {
+        Path frozen = Path.of("src/test/resources/frozen/cold-1");
+        copy(frozen.resolve("data"), directory.resolve("frozen"));
+        Map<String, byte[]> objects = new HashMap<>();
+        for (Path file : files(frozen.resolve("bucket"))) {
+            objects.put(
+                    directory.getFileName() + "/frozen/" + file.getFileName(),
+                    Files.readAllBytes(file));
+        }
+        put("frozen", objects);
+        try (TestDatabase old = new TestDatabase(directory.resolve("frozen"), Engine::open)) {
+            old.run("ALTER DISK cold AS " + place("frozen"));
+            proxy.requests.clear();
+            assertThat(old.rows("SELECT n FROM t WHERE s = 'text 5' OR n > 5000")).isEmpty();
+            assertThat(proxy.requests).isEmpty();
+            assertThat(old.value(SUM + "t"))
+                    .isEqualTo(database.value(SUM + "t WHERE n < 2000 AND n != 7"));
+            assertThat(old.value("SELECT uniqExact(disk_name), any(disk_name) FROM system.parts"))
+                    .isEqualTo("1|cold");
+        }
     }
 
     @Test

@@ -34,7 +34,9 @@ class FrozenDirectoryTest {
 
     static Stream<String> releases() throws IOException {
         try (Stream<Path> folders = Files.list(FROZEN)) {
+            // ColdTierTest opens those that need a bucket.
             return folders
+                    .filter(folder -> !Files.exists(folder.resolve("bucket")))
                     .map(folder -> folder.getFileName().toString())
                     .sorted()
                     .toList()

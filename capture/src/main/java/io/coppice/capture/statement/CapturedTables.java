@@ -43,20 +43,25 @@ record CapturedTables(Captures captures) implements TableProvider {
                 || !context.rights().allows(Right.SELECT, database)) {
             return null;
         }
-        DerivedNames names = new DerivedNames(state);
-        return names.view(name.name())
+        return new DerivedNames(state)
+                .view(name.name())
                 .<Environment.Stored>map(view -> view)
-                .or(() ->
-                        names.partition(name.name())
-                                .map(found ->
-                                        new CapturedRelation(
-                                                        state,
-                                                        found.parent(),
-                                                        wholeParent(found, context),
-                                                        context,
-                                                        captures)
-                                                .partition(found.leaf())))
+                .or(() -> partition(state, name.name(), context))
                 .orElse(null);
+    }
+
+    private Optional<Environment.Stored> partition(
+            CaptureState state, String name, PlanningContext context) {
+        return new DerivedNames(state)
+                .partition(name)
+                .map(found ->
+                        new CapturedRelation(
+                                        state,
+                                        found.parent(),
+                                        wholeParent(found, context),
+                                        context,
+                                        captures)
+                                .partition(found.leaf()));
     }
 
     /// A partition's name cannot follow its table's row policies.
@@ -119,8 +124,17 @@ record CapturedTables(Captures captures) implements TableProvider {
 
     @Override
     public Environment.@Nullable Stored read(TableVersion table, PlanningContext context) {
-        return CapturedRelation.of(table, context, captures)
-                .map(CapturedRelation::now)
+        TableDefinition definition = table.definition();
+        // A table that has become a partition keeps its past, but its rows are now its parent's.
+        return CaptureState.of(context.catalog().snapshot(), definition.database())
+                .filter(state ->
+                        state.table(definition.name())
+                                        .filter(followed ->
+                                                followed.status() == FollowedTable.Status.SUSPENDED)
+                                        .isPresent()
+                                && context.rights().allows(Right.SELECT, definition.database()))
+                .flatMap(state -> partition(state, definition.name(), context))
+                .or(() -> CapturedRelation.of(table, context, captures).map(CapturedRelation::now))
                 .orElse(null);
     }
 
