@@ -26,6 +26,10 @@ final class ColdRun {
 
     private static final int RUNS = 3;
     private static final long ROW_GROUP_ROWS = 1 << 17;
+
+    /// By default, ClickHouse reads through gaps of 4 MB. It is also tried with these.
+    private static final long SMALL_SEEK_BYTES = 1 << 16;
+
     private static final List<String> TABLES = List.of("events", "incidents");
 
     private final Setup setup;
@@ -36,7 +40,16 @@ final class ColdRun {
     private final Map<String, Cost> ours = new HashMap<>();
     private final Map<String, Cost> theirs = new HashMap<>();
 
-    private record Cost(String answer, double millis, long requests, long bytes) {}
+    private record Cost(String answer, double millis, long requests, long bytes) {
+        /// The better of each figure.
+        Cost orLess(Cost other) {
+            return new Cost(
+                    answer,
+                    Math.min(millis, other.millis),
+                    Math.min(requests, other.requests),
+                    Math.min(bytes, other.bytes));
+        }
+    }
 
     private ColdRun(Setup setup) throws IOException {
         this.setup = setup;
@@ -118,7 +131,15 @@ final class ColdRun {
                 server.ask("CREATE TABLE " + table + " AS " + object);
             }
             for (Map.Entry<String, String> query : queries.entrySet()) {
-                theirs.put(query.getKey(), cost(server, query.getValue(), link));
+                Cost usual = cost(server, query.getValue(), link);
+                Cost frugal =
+                        cost(
+                                server,
+                                query.getValue()
+                                        + "\nSETTINGS remote_read_min_bytes_for_seek = "
+                                        + SMALL_SEEK_BYTES,
+                                link);
+                theirs.put(query.getKey(), usual.orLess(frugal));
             }
         }
     }

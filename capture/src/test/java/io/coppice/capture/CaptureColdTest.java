@@ -28,16 +28,7 @@ class CaptureColdTest extends CaptureFixture {
                             + source.url()
                             + "' SETTINGS move_history = '1 day to disk cold'",
                     "no disk or volume cold");
-            coppice.run(
-                    "CREATE DISK cold AS S3('http://127.0.0.1:"
-                            + minio.port
-                            + "/"
-                            + Minio.BUCKET
-                            + "', '"
-                            + Minio.KEY_ID
-                            + "', '"
-                            + Minio.SECRET
-                            + "')");
+            coppice.run("CREATE DISK cold AS " + minio.place());
             coppice.capture(source.url(), "SETTINGS move_history = '1 day to disk cold'");
             change("UPDATE customers SET name = 'Zebulon' || id");
             String then = now();

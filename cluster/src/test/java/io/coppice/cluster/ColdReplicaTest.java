@@ -18,16 +18,7 @@ class ColdReplicaTest extends ReplicaFixture {
     void aNewReplicaFetchesColdPartsAndChangesReachAll() throws IOException {
         System.setProperty("aws.disableEc2Metadata", "true");
         try (Minio minio = new Minio(root.resolve("minio"))) {
-            String disk =
-                    "CREATE DISK cold AS S3('http://127.0.0.1:"
-                            + minio.port
-                            + "/"
-                            + Minio.BUCKET
-                            + "', '"
-                            + Minio.KEY_ID
-                            + "', '"
-                            + Minio.SECRET
-                            + "')";
+            String disk = "CREATE DISK cold AS " + minio.place();
             on(disk, a, b);
             on(plainTable(), a, b);
             a.run("INSERT INTO t SELECT number FROM numbers(1000)");

@@ -47,6 +47,19 @@ public final class Minio implements AutoCloseable {
         assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
     }
 
+    /// The arguments that name its whole bucket in SQL.
+    public String place() {
+        return "S3('http://127.0.0.1:"
+                + port
+                + "/"
+                + BUCKET
+                + "', '"
+                + KEY_ID
+                + "', '"
+                + SECRET
+                + "')";
+    }
+
     private boolean isReady() {
         try {
             URI health = URI.create("http://127.0.0.1:" + port + "/minio/health/cluster");

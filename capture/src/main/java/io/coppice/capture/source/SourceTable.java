@@ -251,28 +251,18 @@ public record SourceTable(
 
     /// This table after some of its leaves were dropped.
     public SourceTable without(Set<Long> dropped) {
+        return withLeaves(leaves.stream().filter(leaf -> !dropped.contains(leaf.oid)).toList());
+    }
+
+    private SourceTable withLeaves(List<Leaf> others) {
         return new SourceTable(
-                oid,
-                name,
-                partitioned,
-                attributes,
-                collation,
-                primaryKey,
-                columns,
-                leaves.stream().filter(leaf -> !dropped.contains(leaf.oid)).toList());
+                oid, name, partitioned, attributes, collation, primaryKey, columns, others);
     }
 
     /// This table in the publications that another description has it in. A leaf that the other
     /// lacks, or has with another kind of identity, is left as it is.
     public SourceTable publishedAs(SourceTable other) {
-        return new SourceTable(
-                oid,
-                name,
-                partitioned,
-                attributes,
-                collation,
-                primaryKey,
-                columns,
+        return withLeaves(
                 leaves.stream()
                         .map(leaf ->
                                 other.leaf(leaf.oid)

@@ -218,7 +218,7 @@ public final class Binder {
 
     /// What a table at an earlier time stands for.
     public Environment.Stored versioned(Relation.Versioned table) {
-        return new FromBinder(binding, top, Map.of(), Set.of()).versioned(table);
+        return new PastTables(binding, top).versioned(table);
     }
 
     /// The columns of a table, a view, a table function or a subquery, without the hidden ones.

@@ -3,11 +3,8 @@ package io.coppice.sql.bind;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
-import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
-import io.coppice.core.type.DataType;
-import io.coppice.core.type.Kind;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Conjuncts;
@@ -22,7 +19,6 @@ import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,6 +49,8 @@ final class FromBinder {
     private final Surroundings surroundings;
     private final Map<String, ExpressionSyntax> aliases;
     private final Set<String> rowNames;
+    private final TableCalls calls;
+    private final PastTables history;
     private boolean isFiltered;
     private Set<String> mentioned = Set.of();
 
@@ -66,6 +64,8 @@ final class FromBinder {
         this.surroundings = surroundings;
         this.aliases = aliases;
         this.rowNames = rowNames;
+        calls = new TableCalls(binding, surroundings, aliases);
+        history = new PastTables(binding, surroundings);
     }
 
     /// Notes whether the query has a condition, and so reads fewer rows than its tables have.
@@ -272,7 +272,7 @@ final class FromBinder {
                     case Relation.TableFunction function -> function(function, reading, qualifiers);
                     case Relation.VersionedCall past ->
                             stored(
-                                    versioned(past),
+                                    history.versioned(past, calls),
                                     new TableName(null, past.call().name(), position),
                                     reading,
                                     qualifiers);
@@ -285,7 +285,7 @@ final class FromBinder {
                         List<List<String>> own =
                                 qualifiers.isEmpty() ? qualifiers(past.name()) : qualifiers;
                         yield filtered(
-                                stored(versioned(past), past.name(), reading, own),
+                                stored(history.versioned(past), past.name(), reading, own),
                                 past.name(),
                                 own);
                     }
@@ -417,52 +417,6 @@ final class FromBinder {
         return new ScopedPlan(new Plan.Filter(rows.plan(), Conjuncts.of(condition)), rows.scope());
     }
 
-    Environment.Stored versioned(Relation.Versioned table) {
-        ExpressionBinder binder =
-                new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of());
-        List<Literal> times =
-                table.times().stream()
-                        .map(time -> binder.constant(time, "FOR SYSTEM_TIME"))
-                        .toList();
-        TableName place = binding.locate(surroundings.database(), table.name());
-        return ErrorPositions.at(
-                table.position(),
-                () ->
-                        binding.environment()
-                                .findVersioned(
-                                        place.databaseOr(surroundings.database()),
-                                        place.name(),
-                                        table.period(),
-                                        times));
-    }
-
-    private Environment.Stored versioned(Relation.VersionedCall past) {
-        Literal given =
-                new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of())
-                        .constant(past.times().getFirst(), "FOR SYSTEM_TIME");
-        Table then =
-                tableFunction(past.call()) instanceof Environment.StoredTable(Table now, _)
-                        ? ErrorPositions.at(
-                                        past.position(),
-                                        () ->
-                                                Optional.ofNullable(
-                                                        now.asOf(
-                                                                binding.environment()
-                                                                        .moment(
-                                                                                past.period(),
-                                                                                given))))
-                                .orElse(null)
-                        : null;
-        if (then == null) {
-            throw past.position()
-                    .error(
-                            ErrorCode.BAD_ARGUMENTS,
-                            past.call().name()
-                                    + "() keeps no history. Of the table functions, only iceberg() does.");
-        }
-        return new Environment.StoredTable(then);
-    }
-
     /// All that a table shows, for an [Enclosure].
     ScopedPlan whole(Environment.Stored found, TableName name, boolean isFinal) {
         return stored(found, name, new Reading(isFinal, false, null), qualifiers(name));
@@ -562,11 +516,14 @@ final class FromBinder {
         if (name.equalsIgnoreCase("pg_get_keywords") && function.arguments().isEmpty()) {
             return named(new TableName("pg_catalog", name, position), reading, qualifiers);
         }
-        if (name.equalsIgnoreCase("changes") && viewArguments(function).isEmpty()) {
+        if (name.equalsIgnoreCase("changes") && calls.viewArguments(function).isEmpty()) {
             return of(
-                    changes(function), qualifiers.isEmpty() ? List.of(List.of(name)) : qualifiers);
+                    history.changes(
+                            function,
+                            (versions, table) -> stored(versions, table, Reading.PLAIN, List.of())),
+                    qualifiers.isEmpty() ? List.of(List.of(name)) : qualifiers);
         }
-        Map<String, Literal> arguments = viewArguments(function);
+        Map<String, Literal> arguments = calls.viewArguments(function);
         if (!arguments.isEmpty()) {
             TableName view = TableName.of(List.of(name.split("\\.", 2)), position, false);
             return binding.withViewArguments(
@@ -578,161 +535,7 @@ final class FromBinder {
                                     qualifiers.isEmpty() ? qualifiers(view) : qualifiers));
         }
         return stored(
-                tableFunction(function), new TableName(null, name, position), reading, qualifiers);
-    }
-
-    private Query changes(Relation.TableFunction function) {
-        List<ExpressionSyntax> arguments = function.arguments();
-        Position at = function.position();
-        if (arguments.size() < 2 || arguments.size() > 3) {
-            throw at.error(
-                    ErrorCode.BAD_ARGUMENTS,
-                    "Write changes(table, from [, to]), as in changes(shop.orders, '2026-01-11')");
-        }
-        ExpressionBinder binder =
-                new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of());
-        TableName name =
-                arguments.getFirst() instanceof ExpressionSyntax.Name word
-                                && word.parts().size() <= 3
-                                && !binder.names().knows(word)
-                        ? TableName.of(word.parts(), at, false)
-                        : tableIn(binder.constant(arguments.getFirst(), "changes()"), at);
-        List<Literal> times =
-                arguments.stream()
-                        .skip(1)
-                        .map(time -> binder.constant(time, "changes()"))
-                        .map(time ->
-                                ErrorPositions.at(
-                                        at,
-                                        () ->
-                                                HistoryArguments.time(
-                                                        time, "changes()", binding.context())))
-                        .toList();
-        Literal from = times.getFirst();
-        Literal to =
-                times.size() > 1
-                        ? times.getLast()
-                        : Objects.requireNonNullElse(
-                                binding.environment().pastTime(),
-                                Literal.of(
-                                        HistoryArguments.TIME,
-                                        HistoryArguments.TIME.base().lastStop()));
-        if (to.longValue() < from.longValue()) {
-            throw at.error(
-                    ErrorCode.BAD_ARGUMENTS,
-                    "The span of changes() ends at " + to + ", before it begins at " + from);
-        }
-        TableName place = binding.locate(name.databaseOr(surroundings.database()), name);
-        Environment.Changed changed =
-                ErrorPositions.at(
-                        at,
-                        () ->
-                                binding.environment()
-                                        .findChanges(
-                                                place.databaseOr(surroundings.database()),
-                                                place.name(),
-                                                from,
-                                                to));
-        return new NetChanges(
-                        binding,
-                        at,
-                        stored(changed.versions(), name, Reading.PLAIN, List.of()),
-                        changed.key())
-                .plan(from, to);
-    }
-
-    private TableName tableIn(Literal text, Position at) {
-        return ErrorPositions.at(
-                at, () -> HistoryArguments.table(text, "changes()", at, binding.dialect()));
-    }
-
-    /// The values in `view(a = 1, b = 2)`. None for a call of any other form.
-    private Map<String, Literal> viewArguments(Relation.TableFunction function) {
-        Map<String, Literal> arguments = new HashMap<>();
-        for (ExpressionSyntax argument : function.arguments()) {
-            if (!(argument instanceof ExpressionSyntax.Call call
-                    && call.name().matches("equals|=")
-                    && call.arguments().size() == 2
-                    && call.arguments().getFirst() instanceof ExpressionSyntax.Name name)) {
-                return Map.of();
-            }
-            arguments.put(
-                    name.last(),
-                    new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of())
-                            .constant(call.arguments().getLast(), "the arguments of a view"));
-        }
-        return arguments;
-    }
-
-    private Environment.Stored merge(List<Literal> arguments) {
-        if (arguments.isEmpty()
-                || arguments.size() > 2
-                || arguments.stream()
-                        .anyMatch(value -> value.isNull() || value.type().kind() != Kind.STRING)) {
-            throw new CoppiceException(
-                    ErrorCode.BAD_ARGUMENTS, "Write merge([database,] 'pattern of table names')");
-        }
-        String database =
-                arguments.size() == 1 || arguments.getFirst().stringValue().isEmpty()
-                        ? surroundings.database()
-                        : arguments.getFirst().stringValue();
-        return new Environment.Merged(
-                binding.environment().tablesMatching(database, arguments.getLast().stringValue()),
-                List.of(),
-                TableTraits.NONE);
-    }
-
-    private Environment.Stored tableFunction(Relation.TableFunction function) {
-        ExpressionBinder binder = new ExpressionBinder(binding, surroundings, Scope.EMPTY, aliases);
-        List<Literal> arguments = new ArrayList<>();
-        for (ExpressionSyntax argument : Generators.positional(function)) {
-            if (Matchers.isMatcher(argument)) {
-                new Matchers(binding, binder)
-                        .expand(argument)
-                        .forEach(match ->
-                                arguments.add(
-                                        ErrorPositions.at(
-                                                argument.position(),
-                                                () -> Evaluator.constant(match.value()))));
-                continue;
-            }
-            arguments.add(
-                    argument instanceof ExpressionSyntax.Name word && !binder.names().knows(word)
-                            ? Literal.of(String.join(".", word.parts()))
-                            : binder.constant(
-                                    function.name().equalsIgnoreCase("url")
-                                            ? headersAsPairs(argument)
-                                            : argument,
-                                    "the arguments of a table function",
-                                    function.name().matches("(?i)numbers|generator")
-                                            ? DataType.INT64
-                                            : null));
-        }
-        return ErrorPositions.at(
-                function.position(),
-                () ->
-                        function.name().equals("merge")
-                                ? merge(arguments)
-                                : binding.tableFunction(function.name(), arguments));
-    }
-
-    /// `headers('a' = 'b', ...)` as a tuple of pairs. Any other argument stays as it is.
-    private static ExpressionSyntax headersAsPairs(ExpressionSyntax argument) {
-        if (!(argument instanceof ExpressionSyntax.Call call)
-                || !call.name().equalsIgnoreCase("headers")) {
-            return argument;
-        }
-        return new ExpressionSyntax.Call(
-                "tuple",
-                call.arguments().stream()
-                        .map(header ->
-                                header instanceof ExpressionSyntax.Call pair
-                                                && pair.name().equals("equals")
-                                        ? new ExpressionSyntax.Call(
-                                                "tuple", pair.arguments(), pair.position())
-                                        : header)
-                        .toList(),
-                call.position());
+                calls.table(function), new TableName(null, name, position), reading, qualifiers);
     }
 
     ScopedPlan scan(Table table, List<List<String>> qualifiers) {

@@ -47,7 +47,8 @@ public final class MergePolicy {
     /// different disks stay apart, or new rows would keep bringing old ones back.
     public static @Nullable Choice choose(
             TableVersion table, List<Part> partition, long maxBytes, Instant now) {
-        boolean quiet = partition.stream().allMatch(part -> isQuiet(part, now));
+        boolean quiet =
+                partition.stream().allMatch(part -> part.touched().plus(QUIET_AFTER).isBefore(now));
         for (String disk : partition.stream().map(ColdTier::diskOf).distinct().toList()) {
             Predicate<Part> onDisk = part -> ColdTier.diskOf(part).equals(disk);
             // A cold part is dear to rewrite, and its room is cheap.
@@ -64,11 +65,6 @@ public final class MergePolicy {
             }
         }
         return null;
-    }
-
-    /// Whether no insert or mark has changed a part's rows of late.
-    public static boolean isQuiet(Part part, Instant now) {
-        return part.touched().plus(QUIET_AFTER).isBefore(now);
     }
 
     private static @Nullable Choice choose(

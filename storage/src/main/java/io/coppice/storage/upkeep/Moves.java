@@ -21,8 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/// Moves parts to the disks that their tables' rules name, once all their rows are old enough, and
-/// deletes the objects that are left over.
+/// Moves parts to the disks that their tables' rules name, once all their rows are old enough.
 public final class Moves {
     private final Store store;
     private final Set<Long> stoppedTables = ConcurrentHashMap.newKeySet();

@@ -6,10 +6,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.task.Tasks;
-import io.coppice.io.Waits;
 import io.coppice.storage.clustering.Curves;
-import io.coppice.storage.history.Archiver;
-import io.coppice.storage.history.DroppedTables;
 import io.coppice.storage.merge.Expiry;
 import io.coppice.storage.merge.Matches;
 import io.coppice.storage.merge.Merge;
@@ -18,18 +15,17 @@ import io.coppice.storage.merge.Rewriter;
 import io.coppice.storage.merge.Work;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.Part;
-import io.coppice.storage.table.CommitRequirements;
 import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableLock;
 import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.table.Transaction;
+import io.coppice.storage.upkeep.Chores.Chore;
+import io.coppice.storage.upkeep.Chores.Duty;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -37,7 +33,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /// Keeps tables in shape without being asked. One thread flushes memtables, so that no long merge
@@ -52,20 +47,6 @@ public final class Upkeep implements AutoCloseable {
     private static final Duration PAUSE_AFTER_COMMIT = Duration.ofMillis(200);
     private static final Duration EXPIRY_CHECK = Duration.ofSeconds(10);
     private static final Duration ARCHIVE_CHECK = Duration.ofSeconds(5);
-    private static final Duration PURGE_CHECK = Duration.ofMillis(250);
-    private static final Duration MOVE_CHECK = Duration.ofSeconds(5);
-    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMinutes(1);
-    private static final Duration PAUSE_FOR_OTHERS = Duration.ofSeconds(2);
-    private static final Duration PAUSE_FOR_REPLICAS = Duration.ofSeconds(10);
-    private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
-
-    /// Failures that pass by themselves, and are reported elsewhere.
-    private static final Set<ErrorCode> PASSING =
-            Set.of(
-                    ErrorCode.NOT_ENOUGH_SPACE,
-                    ErrorCode.TABLE_IS_READ_ONLY,
-                    ErrorCode.KEEPER_EXCEPTION,
-                    ErrorCode.UNKNOWN_STATUS_OF_INSERT);
 
     /// Beyond so many small files in a partition, each more delays an insert by a millisecond, up
     /// to a second.
@@ -76,27 +57,14 @@ public final class Upkeep implements AutoCloseable {
     private final Store store;
     private final Tasks tasks;
     private final Moves moves;
+    private final Chores chores;
+    private final ColdUpkeep cold;
+    private final PastUpkeep past;
     private final Claims claims = new Claims();
     private final Semaphore wakeUp = new Semaphore(0);
     private final CountDownLatch closing = new CountDownLatch(1);
-    private final Map<Chore, Instant> notBefore = new ConcurrentHashMap<>();
     private final Set<Job> running = ConcurrentHashMap.newKeySet();
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
-
-    private volatile Runnable afterPurge = () -> {};
-
-    private enum Duty {
-        FLUSH,
-        MERGE,
-        EXPIRE,
-        LEARN,
-        MOVE,
-        SWEEP,
-        ARCHIVE,
-        PURGE
-    }
-
-    private record Chore(Duty duty, long tableId, String partitionId) {}
 
     /// With no help for its merges.
     public Upkeep(Store store) {
@@ -106,12 +74,15 @@ public final class Upkeep implements AutoCloseable {
     public Upkeep(Store store, Tasks tasks) {
         this.store = store;
         this.tasks = tasks;
-        this.moves = new Moves(store);
+        moves = new Moves(store);
+        chores = new Chores(store, moves, closing);
+        cold = new ColdUpkeep(store, moves, chores);
+        past = new PastUpkeep(store, chores);
     }
 
     /// Says what tidies up after dropped tables have been given up.
     public void afterPurge(Runnable tidying) {
-        afterPurge = tidying;
+        past.afterPurge = tidying;
     }
 
     public Moves moves() {
@@ -130,7 +101,13 @@ public final class Upkeep implements AutoCloseable {
                         .daemon()
                         .name("moves")
                         .start(() ->
-                                repeat(MERGE_CHECK, () -> move(Long.MAX_VALUE, Instant.now()))));
+                                repeat(
+                                        MERGE_CHECK,
+                                        () ->
+                                                cold.run(
+                                                        Long.MAX_VALUE,
+                                                        MAX_MERGED_BYTES,
+                                                        Instant.now()))));
         threads.add(
                 Thread.ofPlatform()
                         .daemon()
@@ -138,7 +115,7 @@ public final class Upkeep implements AutoCloseable {
                         .start(() ->
                                 repeat(
                                         ARCHIVE_CHECK,
-                                        () -> archive(Long.MAX_VALUE, Instant.now()))));
+                                        () -> past.archive(Long.MAX_VALUE, Instant.now()))));
         // The pause lets a burst of inserts, or the OPTIMIZE after a load, come first.
         for (int i = 0; i < MERGE_THREADS; i++) {
             threads.add(
@@ -179,7 +156,7 @@ public final class Upkeep implements AutoCloseable {
                 try {
                     round.run();
                 } catch (RuntimeException | OutOfMemoryError failure) {
-                    warn(failure);
+                    Chores.warn(failure);
                 }
             }
         } catch (InterruptedException interrupted) {
@@ -203,129 +180,8 @@ public final class Upkeep implements AutoCloseable {
             changed = flush(now);
             changed |= merge(maxBytes, now);
         }
-        archive(maxBytes, now);
-        move(maxBytes, now);
-    }
-
-    private void archive(long maxBytes, Instant now) {
-        for (TableVersion table : store.peek().unorderedTables()) {
-            if (table.past() != null) {
-                boolean _ = archive(table.id(), now, archiver -> archiver.expire(now));
-                boolean changed = true;
-                while (changed) {
-                    changed =
-                            archive(
-                                    table.id(),
-                                    now,
-                                    archiver ->
-                                            archiver.archive(
-                                                    Math.min(maxBytes, store.space().free() / 4)));
-                }
-            }
-        }
-    }
-
-    private boolean archive(long tableId, Instant now, Predicate<Archiver> step) {
-        return attempt(
-                new Chore(Duty.ARCHIVE, tableId, ""),
-                now,
-                work -> {
-                    TableVersion table = work.transaction().table(tableId);
-                    boolean changed = table.past() != null && step.test(new Archiver(work, table));
-                    work.transaction().commit();
-                    return changed;
-                });
-    }
-
-    private void purge(Instant now) {
-        Chore chore = new Chore(Duty.PURGE, 0, "");
-        if (isDue(chore, now) && !store.peek().dropped().isEmpty()) {
-            notBefore.remove(chore);
-            boolean _ =
-                    attempt(
-                            chore,
-                            now,
-                            work -> {
-                                boolean any =
-                                        !DroppedTables.giveUp(work.transaction(), now).isEmpty();
-                                work.transaction().commit();
-                                if (any) {
-                                    afterPurge.run();
-                                }
-                                return any;
-                            });
-            notBefore.putIfAbsent(chore, now.plus(PURGE_CHECK));
-        }
-    }
-
-    /// A part waits until its rows are quiet and no merge wants it, so that it is sent only once.
-    private void move(long maxBytes, Instant now) {
-        if (store.cold().disks().isEmpty()) {
-            return;
-        }
-        for (TableVersion table : store.peek().unorderedTables()) {
-            Chore chore = new Chore(Duty.MOVE, table.id(), "");
-            if (!table.parts().isEmpty() && !moves.areStopped(table.id()) && isDue(chore, now)) {
-                Map<Long, String> due = new LinkedHashMap<>();
-                boolean _ =
-                        attempt(
-                                chore,
-                                now,
-                                work -> {
-                                    TableVersion current = work.transaction().table(table.id());
-                                    moves.due(current, now, work.checkCancelled())
-                                            .forEach((part, disk) -> {
-                                                if (part.entry().bytes() <= maxBytes
-                                                        && MergePolicy.isQuiet(part, now)
-                                                        && !awaitsMerge(current, part, now)) {
-                                                    due.put(part.entry().id(), disk);
-                                                }
-                                            });
-                                    return false;
-                                });
-                // Each in a transaction of its own, so that no files are kept alive for long.
-                due.forEach((id, disk) ->
-                        attempt(
-                                chore,
-                                now,
-                                work -> {
-                                    if (work.transaction().table(table.id()).part(id)
-                                            instanceof DiskPart part) {
-                                        store.cold().move(part, disk, work.checkCancelled());
-                                    }
-                                    return false;
-                                }));
-                notBefore.merge(
-                        chore,
-                        now.plus(MOVE_CHECK),
-                        (later, soon) -> later.isAfter(soon) ? later : soon);
-            }
-        }
-        boolean _ =
-                attempt(
-                        new Chore(Duty.SWEEP, 0, ""),
-                        now,
-                        work -> {
-                            work.transaction().close();
-                            store.sweep(work.checkCancelled());
-                            return false;
-                        });
-    }
-
-    private boolean awaitsMerge(TableVersion table, DiskPart part, Instant now) {
-        MergePolicy.Choice choice =
-                threads.isEmpty()
-                                || store.mergesStopped(table.id())
-                                || store.space().free() < 4 * part.entry().bytes()
-                        ? null
-                        : MergePolicy.choose(
-                                table,
-                                table.partition(part.entry().partitionId()),
-                                MAX_MERGED_BYTES,
-                                now);
-        return choice != null
-                && choice.inputs().contains(part)
-                && isDue(new Chore(Duty.MERGE, table.id(), part.entry().partitionId()), now);
+        past.archive(maxBytes, now);
+        cold.run(maxBytes, 0, now);
     }
 
     public List<Job> running() {
@@ -368,7 +224,7 @@ public final class Upkeep implements AutoCloseable {
     }
 
     private boolean flush(Instant now) {
-        purge(now);
+        past.purge(now);
         Snapshot snapshot = store.peek();
         long allBytes = snapshot.memoryBytes();
         boolean changed = false;
@@ -392,17 +248,17 @@ public final class Upkeep implements AutoCloseable {
     }
 
     private boolean merge(long maxBytes, Instant now) {
-        notBefore.values().removeIf(now::isAfter);
+        chores.tidy(now);
         boolean changed = false;
         for (TableVersion table : store.peek().unorderedTables()) {
             boolean replicated = table.definition().isReplicated();
-            if (isStopped(Duty.MERGE, table.id())
+            if (chores.isStopped(Duty.MERGE, table.id())
                     || table.parts().isEmpty()
                     || (replicated && !store.replication().leads(table.id()))) {
                 continue;
             }
             Chore expiry = new Chore(Duty.EXPIRE, table.id(), "");
-            boolean expires = table.schema().expiry() != null && isDue(expiry, now);
+            boolean expires = table.schema().expiry() != null && chores.isDue(expiry, now);
             boolean learns =
                     Curves.isDue(table.schema(), table.liveRows())
                             && !requireNonNull(table.schema().clustering()).suspended();
@@ -411,12 +267,12 @@ public final class Upkeep implements AutoCloseable {
                 continue;
             }
             if (expires) {
-                notBefore.put(expiry, now.plus(EXPIRY_CHECK));
-                changed |= attempt(expiry, now, work -> expire(work, table.id(), now));
+                chores.postpone(expiry, now.plus(EXPIRY_CHECK));
+                changed |= chores.attempt(expiry, now, work -> expire(work, table.id(), now));
             }
             if (learns) {
                 changed |=
-                        attempt(
+                        chores.attempt(
                                 new Chore(Duty.LEARN, table.id(), ""),
                                 now,
                                 work -> learn(work, table.id()));
@@ -447,7 +303,7 @@ public final class Upkeep implements AutoCloseable {
         boolean changed = false;
         for (String id : duePartitions(duty, table.id(), now, policy)) {
             changed |=
-                    attempt(
+                    chores.attempt(
                             new Chore(duty, table.id(), id),
                             now,
                             work -> {
@@ -478,7 +334,7 @@ public final class Upkeep implements AutoCloseable {
             TableVersion table = reading.snapshot().table(tableId);
             for (List<Part> parts : table == null ? List.<List<Part>>of() : table.partitions()) {
                 String id = parts.getFirst().entry().partitionId();
-                if (attempt(
+                if (chores.attempt(
                         new Chore(duty, tableId, id),
                         now,
                         _ -> policy.choose(requireNonNull(table), parts) != null)) {
@@ -525,7 +381,7 @@ public final class Upkeep implements AutoCloseable {
         running.add(job);
         try (Merge merge = new Merge(work, table, choice.inputs())) {
             List<DiskPart> _ = merge.tracking(job.rowsRead()::addAndGet).run();
-            merge.commit(patience(work));
+            merge.commit(Chores.patience(work));
             return true;
         } finally {
             running.remove(job);
@@ -540,7 +396,7 @@ public final class Upkeep implements AutoCloseable {
         if (expired == null || !Expiry.mayApply(healthy(table), expired)) {
             return false;
         }
-        work.transaction().lock(tableId, TableLock.MUTATION, patience(work));
+        work.transaction().lock(tableId, TableLock.MUTATION, Chores.patience(work));
         table = work.transaction().table(tableId);
         expired = Expiry.condition(table.schema(), now);
         Matches matches =
@@ -569,76 +425,8 @@ public final class Upkeep implements AutoCloseable {
         return false;
     }
 
-    private static Runnable patience(Work work) {
-        Instant deadline = Instant.now().plus(LONGEST_WAIT);
-        return () -> {
-            work.checkCancelled().run();
-            if (Instant.now().isAfter(deadline)) {
-                giveWay();
-            }
-        };
-    }
-
     private static void giveWay() {
-        throw new CoppiceException(ErrorCode.ABORTED, "The work gave way");
-    }
-
-    private boolean isStopped(Duty duty, long tableId) {
-        return closing.getCount() == 0
-                || switch (duty) {
-                    case SWEEP, PURGE -> false;
-                    case FLUSH, ARCHIVE -> store.peek().table(tableId) == null;
-                    case MOVE -> store.peek().table(tableId) == null || moves.areStopped(tableId);
-                    case MERGE, EXPIRE, LEARN ->
-                            store.peek().table(tableId) == null || store.mergesStopped(tableId);
-                };
-    }
-
-    private boolean isDue(Chore chore, Instant now) {
-        return !now.isBefore(notBefore.getOrDefault(chore, now));
-    }
-
-    /// Runs a chore in a transaction of its own, and tells whether it changed something. After a
-    /// failure, the chore waits a while.
-    private boolean attempt(Chore chore, Instant now, Predicate<Work> task) {
-        if (chore.duty != Duty.EXPIRE && !isDue(chore, now)) {
-            return false;
-        }
-        Runnable checkCancelled =
-                () -> {
-                    if (isStopped(chore.duty, chore.tableId)
-                            || (chore.duty == Duty.MERGE
-                                    && store.isWanted(chore.tableId, TableLock.REWRITE))) {
-                        giveWay();
-                    }
-                };
-        try (Transaction transaction = store.begin()) {
-            transaction.demand(CommitRequirements.background(checkCancelled));
-            return Waits.during(
-                    checkCancelled, () -> task.test(Work.serial(transaction, checkCancelled)));
-        } catch (RuntimeException | OutOfMemoryError failure) {
-            ErrorCode code =
-                    failure instanceof CoppiceException coded
-                            ? coded.code()
-                            : ErrorCode.LOGICAL_ERROR;
-            if (PASSING.contains(code)) {
-                notBefore.put(chore, now.plus(PAUSE_FOR_OTHERS));
-            } else if (code == ErrorCode.TOO_FEW_LIVE_REPLICAS
-                    || code == ErrorCode.NO_REPLICA_HAS_PART) {
-                notBefore.put(chore, Instant.now().plus(PAUSE_FOR_REPLICAS));
-            } else if (code != ErrorCode.ABORTED && code != ErrorCode.DEADLOCK_AVOIDED) {
-                notBefore.put(chore, now.plus(PAUSE_AFTER_FAILURE));
-                warn(failure);
-            }
-            return false;
-        }
-    }
-
-    private static void warn(Throwable failure) {
-        System.getLogger(Upkeep.class.getName())
-                .log(
-                        System.Logger.Level.WARNING,
-                        "Background work on a table failed, and will be tried again: " + failure);
+        throw Chores.gaveWay();
     }
 
     /// Gives up any running work, and waits for the threads to end.
