@@ -166,9 +166,9 @@ class ClickHouseProgramsTest {
                 List.of(
                         "CREATE TABLE staff (id UInt8, pay UInt8) ENGINE = MergeTree ORDER BY id",
                         "INSERT INTO staff SELECT number, 9 FROM numbers(6)",
-                        "CREATE USER ann IDENTIFIED BY 'a long password'",
-                        "GRANT SELECT(id) ON default.staff TO ann",
-                        "CREATE ROW POLICY even ON default.staff FOR SELECT USING id % 2 = 0 TO ann")) {
+                        "CREATE USER ida IDENTIFIED BY 'a long password'",
+                        "GRANT SELECT(id) ON default.staff TO ida",
+                        "CREATE ROW POLICY even ON default.staff FOR SELECT USING id % 2 = 0 TO ida")) {
             // This client is too old to parse them.
             assertThat(
                             Main.run(
@@ -187,11 +187,11 @@ class ClickHouseProgramsTest {
                                             "")))
                     .isZero();
         }
-        String[] ann = {"--user", "ann", "--password", "a long password"};
-        assertThat(client("", "SELECT groupArray(id) FROM staff", ann))
+        String[] ida = {"--user", "ida", "--password", "a long password"};
+        assertThat(client("", "SELECT groupArray(id) FROM staff", ida))
                 .isEqualToIgnoringWhitespace("[0,2,4]");
         for (String sql : List.of("SELECT pay FROM staff", "INSERT INTO staff VALUES (7, 7)")) {
-            assertThatThrownBy(() -> client("", sql, ann)).hasMessageContaining("lacks the right");
+            assertThatThrownBy(() -> client("", sql, ida)).hasMessageContaining("lacks the right");
         }
     }
 
