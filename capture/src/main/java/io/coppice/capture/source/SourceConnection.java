@@ -58,6 +58,7 @@ public final class SourceConnection implements AutoCloseable {
             properties.setProperty("replication", "database");
             properties.setProperty("preferQueryMode", "simple");
             properties.setProperty("allowEncodingChanges", "true");
+            properties.setProperty("socketFactory", PacedSockets.class.getName());
         }
         url.options()
                 .forEach((name, value) ->

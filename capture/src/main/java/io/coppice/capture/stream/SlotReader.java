@@ -2,6 +2,7 @@ package io.coppice.capture.stream;
 
 import io.coppice.capture.source.Footprint;
 import io.coppice.capture.source.Lsn;
+import io.coppice.capture.source.PacedSockets;
 import io.coppice.capture.source.SourceCatalog;
 import io.coppice.capture.source.SourceConnection;
 import io.coppice.capture.source.SourceEncoding;
@@ -36,7 +37,7 @@ public final class SlotReader implements AutoCloseable {
     private static final long MILLISECOND = 1_000_000;
     private static final long DELIVERY_INTERVAL = 20 * MILLISECOND;
     private static final long STATUS_INTERVAL = 500 * MILLISECOND;
-    private static final long NAP = 5 * MILLISECOND;
+
     private static final Duration SILENCE = Duration.ofMinutes(2);
     private static final int DATA_HEADER_BYTES = 25;
 
@@ -182,10 +183,9 @@ public final class SlotReader implements AutoCloseable {
                 if (now - statusSent > STATUS_INTERVAL) {
                     sendStatus(now - heard > STATUS_INTERVAL);
                 }
-                // Meanwhile messages pile up in the socket, and the source need not wake this
-                // thread for each.
+
                 if (!any) {
-                    LockSupport.parkNanos(NAP);
+                    LockSupport.parkNanos(PacedSockets.PAUSE.toNanos());
                 }
             }
             sendStatus(false);
