@@ -15,8 +15,6 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -49,8 +47,7 @@ public final class Store implements AutoCloseable {
     private final Counters counters = new Counters();
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private final List<Consumer<List<Change>>> watchers = new CopyOnWriteArrayList<>();
-    private final Set<Long> stoppedTables = ConcurrentHashMap.newKeySet();
-    private volatile boolean allStopped;
+    private final Stops mergeStops = new Stops();
     private volatile boolean full;
     private volatile Replication replication = Replication.ABSENT;
 
@@ -250,22 +247,17 @@ public final class Store implements AutoCloseable {
 
     /// Stops or resumes merges of all tables, until the directory is closed.
     public void setMergesStopped(boolean stopped) {
-        allStopped = stopped;
-        stoppedTables.clear();
+        mergeStops.set(null, stopped);
     }
 
     public void setMergesStopped(long tableId, boolean stopped) {
-        if (stopped) {
-            stoppedTables.add(tableId);
-        } else {
-            stoppedTables.remove(tableId);
-        }
+        mergeStops.set(tableId, stopped);
     }
 
     /// Whether a table's parts are to stay apart: none are merged, and no insert joins another in a
     /// memtable.
     public boolean mergesStopped(long tableId) {
-        return allStopped || stoppedTables.contains(tableId);
+        return mergeStops.covers(tableId);
     }
 
     /// Rewrites the commit log as one record. Inline rows that have since gone to files then leave

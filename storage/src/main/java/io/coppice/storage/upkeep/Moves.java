@@ -10,22 +10,20 @@ import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.Part;
 import io.coppice.storage.scan.Runs;
 import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.table.Stops;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableVersion;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /// Moves parts to the disks that their tables' rules name, once all their rows are old enough.
 public final class Moves {
     private final Store store;
-    private final Set<Long> stoppedTables = ConcurrentHashMap.newKeySet();
-    private volatile boolean allStopped;
+    private final Stops stops = new Stops();
     private volatile Function<TableDefinition, List<Rule>> rules = _ -> List.of();
 
     /// Where rows belong from some time on. Of several that hold for a whole part, the last counts.
@@ -44,18 +42,11 @@ public final class Moves {
 
     /// Stops or resumes the moves of one table or of all, until the directory is closed.
     public void setStopped(@Nullable Long tableId, boolean stopped) {
-        if (tableId == null) {
-            allStopped = stopped;
-            stoppedTables.clear();
-        } else if (stopped) {
-            stoppedTables.add(tableId);
-        } else {
-            stoppedTables.remove(tableId);
-        }
+        stops.set(tableId, stopped);
     }
 
     boolean areStopped(long tableId) {
-        return allStopped || stoppedTables.contains(tableId);
+        return stops.covers(tableId);
     }
 
     /// The parts that are to move by `now`, with their disks.
