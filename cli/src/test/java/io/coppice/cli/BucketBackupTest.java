@@ -3,89 +3,40 @@ package io.coppice.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coppice.engine.session.Engine;
 import io.coppice.io.AtomicOutput;
 import io.coppice.io.WritableLocation;
 import io.coppice.io.s3.Bucket;
 import io.coppice.io.s3.S3Address;
 import io.coppice.io.s3.S3Login;
-import io.coppice.testing.FaultyProxy;
 import io.coppice.testing.FaultyProxy.Fault;
 import io.coppice.testing.Minio;
-import io.coppice.testing.TestDatabase;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /// Backups to a real S3 server, behind a proxy that spoils requests.
 @Timeout(180)
-class BucketBackupTest {
+class BucketBackupTest extends BucketFixture {
     private static final String SUM = "SELECT count(), sum(n), sum(cityHash64(s)) FROM ";
 
-    private static Minio minio;
-
-    @TempDir Path directory;
-    private FaultyProxy proxy;
-    private TestDatabase database;
-
-    @BeforeAll
-    static void start(@TempDir Path folder) throws IOException {
-        System.setProperty("aws.disableEc2Metadata", "true");
-        System.setProperty("aws.region", "us-east-1");
-        minio = new Minio(folder);
-    }
-
-    @AfterAll
-    static void stop() {
-        minio.close();
-    }
-
     @BeforeEach
-    void open() throws IOException {
-        proxy = new FaultyProxy(minio.port);
-        database = new TestDatabase(directory.resolve("data"), Engine::open);
+    void fill() {
         database.run(
                 "CREATE TABLE t (n UInt64, s UInt64) ENGINE = MergeTree ORDER BY n",
                 "SYSTEM STOP MERGES");
         addPart(100_000);
     }
 
-    @AfterEach
-    void close() throws IOException {
-        database.close();
-        proxy.close();
-    }
-
     /// Each row takes eight bytes.
     private void addPart(int rows) {
         database.run("INSERT INTO t SELECT number, rand64() FROM numbers(" + rows + ")");
-    }
-
-    private String url(String name) {
-        return "http://127.0.0.1:"
-                + proxy.port()
-                + "/"
-                + Minio.BUCKET
-                + "/"
-                + directory.getFileName()
-                + "/"
-                + name;
-    }
-
-    private String place(String name) {
-        return "S3('" + url(name) + "', '" + Minio.KEY_ID + "', '" + Minio.SECRET + "')";
     }
 
     private long partsSent() {
@@ -100,13 +51,13 @@ class BucketBackupTest {
     @Test
     void aChainSendsEachPartOnce() {
         assertThat(database.value("BACKUP ALL TO " + place("mon day+ü/")))
-                .isEqualTo(url("mon day+ü") + "|BACKUP_CREATED");
+                .isEqualTo(url(proxy.port(), "mon day+ü") + "|BACKUP_CREATED");
         addPart(100_000);
         database.run(
                 "BACKUP ALL TO "
                         + place("b")
                         + " SETTINGS base_backup = S3('"
-                        + url("mon%20day+ü")
+                        + url(proxy.port(), "mon%20day+ü")
                         + "')",
                 "DELETE FROM t WHERE n = 7",
                 "BACKUP ALL TO " + place("c") + " SETTINGS base_backup = " + place("b"));
@@ -164,7 +115,9 @@ class BucketBackupTest {
 
     @Test
     void aListingOfSeveralPagesIsReadToItsEnd() throws IOException {
-        S3Address address = S3Address.parse(url("a").replace(":" + proxy.port(), ":" + minio.port));
+        S3Address address =
+                S3Address.parse(
+                        url(proxy.port(), "a").replace(":" + proxy.port(), ":" + minio.port));
         try (Bucket bucket =
                 new Bucket(address, new S3Login.Keys(Minio.KEY_ID, Minio.SECRET, null), () -> {})) {
             for (int i = 0; i < 1001; i++) {
@@ -193,8 +146,16 @@ class BucketBackupTest {
                         "BACKUP TABLE t TO S3('http://tester:"
                                 + Minio.SECRET
                                 + "@127.0.0.1/bucket')",
-                        "BACKUP TABLE t TO S3('" + url("b") + "', 'id' " + secret + ")",
-                        "BACKUP TABLE t TO S4('" + url("b") + "', 'id', " + secret + ")",
+                        "BACKUP TABLE t TO S3('"
+                                + url(proxy.port(), "b")
+                                + "', 'id' "
+                                + secret
+                                + ")",
+                        "BACKUP TABLE t TO S4('"
+                                + url(proxy.port(), "b")
+                                + "', 'id', "
+                                + secret
+                                + ")",
                         "BACKUP TABLE t TO File('b') SETTINGS password = " + secret,
                         "RESTORE ALL FROM File('a') SETTINGS base_backup = " + place("a"))) {
             assertThatThrownBy(() -> database.run(wrong))

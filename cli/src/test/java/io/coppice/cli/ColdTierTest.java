@@ -11,7 +11,6 @@ import io.coppice.io.s3.Bucket;
 import io.coppice.io.s3.S3Address;
 import io.coppice.io.s3.S3Login;
 import io.coppice.storage.FakeDisk;
-import io.coppice.testing.FaultyProxy;
 import io.coppice.testing.FaultyProxy.Fault;
 import io.coppice.testing.Minio;
 import io.coppice.testing.TestDatabase;
@@ -35,78 +34,29 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /// Parts on a real S3 server, behind a proxy that counts and spoils requests.
 @Timeout(60)
-class ColdTierTest {
+class ColdTierTest extends BucketFixture {
     private static final String SUM = "SELECT count(), sum(cityHash64(n, day, s, v)) FROM ";
     private static final String ROWS =
             "SELECT number, toDate('2020-01-01') + intDiv(number, 1000), 'text ' || toString(intHash64(number)), intHash64(number) % 1000 FROM ";
-    private static Minio minio;
 
-    @TempDir Path directory;
-    private FaultyProxy proxy;
-    private TestDatabase database;
     private String sum;
 
-    @BeforeAll
-    static void start(@TempDir Path folder) throws IOException {
-        System.setProperty("aws.disableEc2Metadata", "true");
-        System.setProperty("aws.region", "us-east-1");
-        minio = new Minio(folder);
-    }
-
-    @AfterAll
-    static void stop() {
-        minio.close();
-    }
-
     @BeforeEach
-    void open() throws IOException {
-        proxy = new FaultyProxy(minio.port);
-        database = new TestDatabase(directory.resolve("data"), Engine::open);
+    void fill() {
         database.run(
                 "CREATE DISK cold AS " + place("cold"),
                 "CREATE TABLE t (n UInt64, day Date, s String, v UInt32, INDEX by_s s TYPE bloom_filter(0.0001)) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY n SETTINGS index_granularity = 512, self_tuning = 0",
                 "INSERT INTO t " + ROWS + "numbers(90000)",
                 "OPTIMIZE TABLE t");
         sum = database.value(SUM + "t");
-    }
-
-    @AfterEach
-    void close() throws IOException {
-        database.close();
-        proxy.close();
-    }
-
-    private String url(int port, String name) {
-        return "http://127.0.0.1:"
-                + port
-                + "/"
-                + Minio.BUCKET
-                + "/"
-                + directory.getFileName()
-                + "/"
-                + name;
-    }
-
-    private String place(String name) {
-        return "S3('"
-                + url(proxy.port(), name)
-                + "', '"
-                + Minio.KEY_ID
-                + "', '"
-                + Minio.SECRET
-                + "')";
     }
 
     private <T> T inBucket(String name, BucketWork<T> work) {
